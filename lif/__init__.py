@@ -1,0 +1,10 @@
+"""Local image features, compared by how well they recognise object classes.
+
+    images -> regions -> descriptors -> image-to-class distances -> tables -> figures
+
+The public names are listed in `__init__.pyi`, and each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

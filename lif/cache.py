@@ -1,0 +1,81 @@
+"""Disposable storage of arrays by key.
+
+An entry is a `.npy` file followed by its CRC-32, moved into place whole. So runs can be
+killed or share the cache, and a damaged entry reads as a missing one.
+"""
+
+import io
+import shutil
+import uuid
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from lif.errors import LifError
+from lif.locations import cache_folder
+
+
+class CacheError(LifError):
+    """The cache cannot be written."""
+
+
+def entry(key: str) -> Path:
+    """Return the file that holds `key`, a relative path."""
+    return cache_folder() / key
+
+
+def write(path: Path, content: bytes) -> None:
+    """Put a file into the cache, whole or not at all."""
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise CacheError(
+            f"cannot write to the cache in {cache_folder()}: {error.strerror}. "
+            "Make room (`lif cache --clear`) or point LIF_CACHE at another folder."
+        ) from error
+
+
+def save(key: str, array: np.ndarray) -> None:
+    """Store `array` under `key`."""
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    buffer.write(zlib.crc32(buffer.getbuffer()).to_bytes(4))
+    write(entry(key), buffer.getvalue())
+
+
+def load(key: str) -> np.ndarray | None:
+    """Return the array stored under `key`, or None if there is no sound one."""
+    try:
+        content = entry(key).read_bytes()
+    except OSError:
+        return None
+    if len(content) <= 4 or zlib.crc32(memoryview(content)[:-4]).to_bytes(4) != content[-4:]:
+        return None
+    return np.load(io.BytesIO(content), allow_pickle=False)
+
+
+def cached(key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    """Return the array under `key`, computing and storing it if need be."""
+    array = load(key)
+    if array is None:
+        save(key, array := compute())
+    return array
+
+
+def size() -> int:
+    """Return the bytes that the cache holds."""
+    return sum(path.stat().st_size for path in cache_folder().rglob("*") if path.is_file())
+
+
+def clear() -> None:
+    """Delete every entry."""
+    if cache_folder().exists():
+        shutil.rmtree(cache_folder())

@@ -1,0 +1,2 @@
+from lif.datasets.dataset import Dataset
+from lif.datasets.published import *

@@ -1,0 +1,99 @@
+"""A labelled collection of image files, and reading its pictures."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lif import cache
+from lif.errors import LifError
+from lif.fingerprint import fingerprint
+from lif.images import MAX_SIDE, read_image
+
+READER = fingerprint(read_image)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Image files with, for each, a class (`labels`) and an object (`groups`).
+
+    An image that is no view of a known object is a group of its own. `names` are the paths
+    as tables show them, relative to the dataset. `rendered` marks synthetic images.
+    """
+
+    name: str
+    paths: list[Path]
+    names: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+    rendered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, index: Any) -> "Dataset":
+        """Return the subset that a slice, a mask or some indices select."""
+        keep = np.atleast_1d(np.arange(len(self))[index])
+        columns = {field: getattr(self, field)[keep] for field in ("names", "labels", "groups")}
+        return replace(self, paths=[self.paths[i] for i in keep], **columns)
+
+    def __add__(self, other: "Dataset") -> "Dataset":
+        """Return both datasets' images, with each one's name before its names and groups."""
+        both = self, other
+        names = np.concatenate([f"{data.name}/" + data.names for data in both])
+        groups = np.concatenate([f"{i}:{data.name}/" + data.groups for i, data in enumerate(both)])
+        labels = np.concatenate([self.labels, other.labels])
+        rendered = self.rendered or other.rendered
+        return Dataset(self.name, self.paths + other.paths, names, labels, groups, rendered)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {len(self)} images in {len(self.classes)} classes>"
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The distinct labels, sorted."""
+        return np.unique(self.labels)
+
+    @property
+    def digests(self) -> np.ndarray:
+        """A hash of each file's content, as it is now."""
+        return np.array([digest(path) for path in self.paths])
+
+    def image(self, index: int) -> np.ndarray:
+        """Return one picture, as (h, w, 3) uint8."""
+        return picture(self.paths[index])
+
+    def counts(self) -> pd.DataFrame:
+        """Return the numbers of images and of objects in each class."""
+        groups = pd.Series(self.groups).groupby(pd.Index(self.labels, name="class"))
+        return groups.agg(images="size", objects="nunique")
+
+
+def digest(path: Path) -> str:
+    """Return a hash of a file's content."""
+    try:
+        status = path.stat()
+        return _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError as error:
+        raise LifError(f"{path}: {error.strerror}") from error
+
+
+@lru_cache(maxsize=2**18)
+def _digest(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def picture(path: Path) -> np.ndarray:
+    """Read an image. A large one is decoded once, and its reduced copy cached."""
+    key = f"pictures/{READER}/{digest(path)}"
+    image = cache.load(key)
+    if image is None:
+        image = read_image(path)
+        if max(image.shape) == MAX_SIDE and path.stat().st_size > 500_000:
+            cache.save(key, image)
+    return image

@@ -1,0 +1,35 @@
+"""Linear maps fitted once, on images that no experiment tests.
+
+`lif fit` makes the files in `fitted/` from Caltech-101's BACKGROUND_Google folder. A
+descriptor that needs one has `raw` (the vectors before it) and `fit` (how to find it).
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+FOLDER = Path(__file__).parent / "fitted"
+FITTED = {path.stem: np.load(path) for path in sorted(FOLDER.glob("*.npy"))}
+
+
+def project(name: str, vectors: np.ndarray) -> np.ndarray:
+    """Apply the map `name`: column 0 is a centre to subtract, and the others a matrix."""
+    return (vectors.astype(np.float32, copy=False) - FITTED[name][:, 0]) @ FITTED[name][:, 1:]
+
+
+def standardising(sample: np.ndarray) -> np.ndarray:
+    """Return the map to mean 0 and standard deviation 1 in each component."""
+    return np.column_stack([sample.mean(axis=0), np.diag(1 / sample.std(axis=0))])
+
+
+def robust(sample: np.ndarray) -> np.ndarray:
+    """Return the map to median 0 and median absolute deviation 1 in each component."""
+    median = np.median(sample, axis=0)
+    return np.column_stack([median, np.diag(1 / np.median(np.abs(sample - median), axis=0))])
+
+
+def principal(sample: np.ndarray, dimension: int) -> np.ndarray:
+    """Return the map onto the first principal axes, without whitening."""
+    axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1][:, :dimension]
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(dimension)])  # one answer
+    return np.column_stack([sample.mean(axis=0), axes * signs])

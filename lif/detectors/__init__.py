@@ -1,0 +1,1 @@
+from lif.detectors.hessian_laplace import HessianLaplace
