@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from lif.errors import LifError
 from lif.locations import cache_folder
@@ -68,6 +69,22 @@ def cached(key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
     if array is None:
         save(key, array := compute())
     return array
+
+
+def write_png(path: Path, pixels: np.ndarray) -> None:
+    """Put an image file into the cache, for a dataset that lif makes itself."""
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG", compress_level=1)
+    write(path, buffer.getvalue())
+
+
+def holds_png(path: Path) -> bool:
+    """Say whether a sound image file is there."""
+    try:
+        with Image.open(path) as image:
+            image.verify()
+    except (OSError, SyntaxError):
+        return False
+    return True
 
 
 def size() -> int:

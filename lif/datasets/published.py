@@ -60,13 +60,12 @@ CALTECH_CLASSES = """
 """.split()  # noqa: SIM905
 
 
-def how_to_get(name: str) -> str:
+def by_hand(name: str) -> str:
     """Say where to get a dataset and where to put it."""
     source = SOURCES[name]
     return (
-        f"Run `lif download {name}`, or unpack {source.url} or {source.github} "
-        f"anywhere under {data_folder()} (LIF_DATA names another folder). "
-        "To try things without it, use the dataset 'demo'."
+        f"unpack {source.url} or a copy of {source.github} anywhere under {data_folder()} "
+        "(set LIF_DATA to use another folder)"
     )
 
 
@@ -74,7 +73,10 @@ def _require(name: str, root: Path, gaps: list[str], found: bool) -> None:
     if gaps:
         listing = ", ".join(gaps[:6]) + (f" and {len(gaps) - 6} more" if len(gaps) > 6 else "")
         state = f"is incomplete under {root}: it lacks {listing}" if found else f"is not in {root}"
-        raise LifError(f"{SOURCES[name].title} {state}. {how_to_get(name)}")
+        raise LifError(
+            f"{SOURCES[name].title} {state}. Run `lif download {name}`, or {by_hand(name)}. "
+            "To try things without it, use the dataset 'demo'."
+        )
 
 
 def _everything(root: Path) -> Iterable[Path]:
@@ -87,6 +89,11 @@ def views(name: str, paths: Iterable[Path], rendered: bool = False) -> Dataset:
     matches = [match for file in sorted(found) if (match := VIEW.fullmatch(file))]
     names, groups, labels = (np.array([match[i] for match in matches]) for i in range(3))
     return Dataset(name, [found[file] for file in names], names, labels, groups, rendered)
+
+
+def mask_path(view: Path) -> Path:
+    """Return where a view's mask is."""
+    return view.parent / "maps" / f"{view.stem}-map.png"
 
 
 def eth80(root: str | Path | None = None) -> Dataset:

@@ -1,13 +1,21 @@
+"""Descriptors: callables from an image and its n regions to an (n, d) array."""
+
 from lif.descriptors.colour_moments import CMI
+from lif.descriptors.dense import DenseSIFT
+from lif.descriptors.dinov2 import DINOv2
 from lif.descriptors.gloh import GLOH
 from lif.descriptors.gradient_moments import GM
+from lif.descriptors.on_patches import OnPatches, Random, raw_patch
+from lif.descriptors.opencv import KINDS, OpenCVDescriptor
 from lif.descriptors.revised_moments import RMI
 from lif.descriptors.shape_context import SC
 from lif.descriptors.sift import SIFT, RootSIFT
 from lif.descriptors.steerable import SF
 from lif.descriptors.surf import SURF
+from lif.names import look_up
+from lif.regions import Descriptor
 
-DESCRIPTORS = {
+DESCRIPTORS: dict[str, Descriptor] = {
     "sift": SIFT(),
     "surf": SURF(),
     "gloh": GLOH(),
@@ -16,9 +24,22 @@ DESCRIPTORS = {
     "sf": SF(),
     "cmi": CMI(),
     "rmi": RMI(),
+    "rootsift": RootSIFT(),
     "cmi-scaled": CMI(scaled=True),
     "cmi-tvg": CMI(basis="tvg", scaled=True),
     "rmi-scaled": RMI(scaled=True),
-    "rootsift": RootSIFT(),
+    **{kind: OpenCVDescriptor(kind) for kind in KINDS},
+    "patch": OnPatches(raw_patch),
+    "random": Random(),
+    "dense": DenseSIFT(),
+    "dense-anywhere": DenseSIFT(position=0),
+    "dense-grey": DenseSIFT(colour=0),
+    "dense-rootsift": DenseSIFT(colour=0, position=0, whiten=False),
+    "dinov2": DINOv2(),
+    **{f"dinov2-{n}": DINOv2(f"facebook/dinov2-{n}") for n in ("small", "base", "large", "giant")},
 }
-resolve = DESCRIPTORS.get
+
+
+def resolve(name: str) -> Descriptor:
+    """Return the descriptor with this name, or the one at `module:function`."""
+    return look_up("features", name, DESCRIPTORS)

@@ -33,3 +33,13 @@ def principal(sample: np.ndarray, dimension: int) -> np.ndarray:
     axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1][:, :dimension]
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(dimension)])  # one answer
     return np.column_stack([sample.mean(axis=0), axes * signs])
+
+
+def whitening(sample: np.ndarray, dimension: int, power: float) -> np.ndarray:
+    """Return the principal map with each axis divided by its spread to `power`.
+
+    It is scaled so that the sample's mean squared length is 1.
+    """
+    centre, axes = np.split(principal(sample, dimension), [1], axis=1)
+    spread = (sample @ axes).std(axis=0)
+    return np.column_stack([centre, axes / spread**power / np.linalg.norm(spread ** (1 - power))])

@@ -22,9 +22,9 @@ class SIFT:
         return capped(pool(gradient.magnitude, gradient.direction, CELLS, 8))
 
 
-def rooted(histograms: np.ndarray) -> np.ndarray:
+def rooted(histograms: np.ndarray, faint: float = 1e-12) -> np.ndarray:
     """Map histograms so that Euclidean distance between them is Hellinger distance."""
-    return np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1e-12))
+    return np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + faint))
 
 
 @dataclass(frozen=True)

@@ -1,2 +1,7 @@
-from lif.nbnn.splits import image_to_class_distances
+"""Image-to-class distances. All of lif's use of FAISS for search is here."""
+
 from lif.nbnn.estimators import NBNN
+from lif.nbnn.local import LocalNBNN
+from lif.nbnn.splits import image_to_class_distances
+
+__all__ = ["NBNN", "LocalNBNN", "image_to_class_distances"]

@@ -87,7 +87,8 @@ class ImageToClass(ClassifierMixin, BaseEstimator):
         return index
 
 
-def _by_image(values: np.ndarray, arrays: Arrays) -> np.ndarray:
+def by_image(values: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Sum rows of `values`, one a descriptor, over each image."""
     starts = np.cumsum([0] + [len(array) for array in arrays[:-1]])
     return np.add.reduceat(values, starts, dtype=float)
 
@@ -129,7 +130,7 @@ class NBNN(ImageToClass):
             squares = searcher.search(queries, 1)[0][:, 0].clip(min=0)
             if squares.max() > 1e38:
                 raise LifError(f"index={self.index!r} found no neighbour; search it more widely")
-            return _by_image(squares if squared else np.sqrt(squares), arrays)
+            return by_image(squares if squared else np.sqrt(squares), arrays)
 
         exact = isinstance(self.searchers_[0], Side)
         queries = [self._side(batch, False) if exact else self._centred(batch) for batch in batches]

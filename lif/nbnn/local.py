@@ -1,0 +1,67 @@
+"""Local NBNN (McCann & Lowe 2012): one index for all classes, searched once a descriptor."""
+
+import numpy as np
+from numba import njit
+
+from lif.errors import whole
+from lif.nbnn.estimators import ImageToClass, by_image
+from lif.nbnn.inputs import Arrays
+from lif.parallel import parallel_map
+
+EXACT_BELOW = 20_000  # labelled descriptors
+
+
+class LocalNBNN(ImageToClass):
+    """NBNN on squared distances, in which only a descriptor's `k` nearest neighbours count.
+
+    A class that is not among them is charged the distance of neighbour k + 1. `index` is a
+    FAISS index-factory string, and `search` its parameters. By default a small set is searched
+    exactly ("Flat"), and a large one through an inverted file.
+    """
+
+    def __init__(self, k: int = 15, index: str | None = None, search: str | None = None) -> None:
+        self.k = k
+        self.index = index
+        self.search = search
+
+    def _fit(self, classes: list[list[np.ndarray]]) -> None:
+        whole("k", self.k)
+        counts = [sum(len(array) for array in arrays) for arrays in classes]
+        self.owners_ = np.repeat(np.arange(len(classes), dtype=np.int32), counts)
+        factory, search = self.index, self.search
+        if not factory:
+            factory, usual = _suited(len(self.owners_), len(self.centre_))
+            search = search or usual
+        arrays = [array for members in classes for array in members]
+        self.index_ = self._index(factory, search, arrays)
+
+    def _distances(self, batches: list[list[np.ndarray]]) -> np.ndarray:
+        def search(arrays: Arrays) -> np.ndarray:
+            squares, neighbours = self.index_.search(self._centred(arrays), self.k + 1)
+            return by_image(_charges(squares, neighbours, self.owners_, len(self.classes_)), arrays)
+
+        return np.vstack(list(parallel_map(search, batches, local=True)))
+
+
+def _suited(total: int, dimension: int) -> tuple[str, str]:
+    """Return an index and its search parameters for `total` descriptors."""
+    if total < EXACT_BELOW:
+        return "Flat", ""
+    lists = 2 ** int(np.log2(total) / 2 + 0.5)
+    codes = dimension // 2 if dimension % 2 == 0 else dimension
+    return f"IVF{lists},PQ{codes}x4fs,RFlat", "nprobe=8,k_factor_rf=3"
+
+
+@njit(cache=True, nogil=True)
+def _charges(
+    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, classes: int
+) -> np.ndarray:
+    """Return each descriptor's squared distance to each class, as far as its neighbours tell."""
+    charges = np.zeros((len(squares), classes), np.float32)
+    for i in range(len(squares)):
+        for j in range(squares.shape[1] - 1, -1, -1):  # furthest first; -1 marks none found
+            if neighbours[i, j] >= 0:
+                if j == squares.shape[1] - 1 or neighbours[i, j + 1] < 0:
+                    charges[i] = squares[i, j]
+                charges[i, owners[neighbours[i, j]]] = squares[i, j]
+    return charges
