@@ -5,6 +5,7 @@ from . import notebook as notebook
 from . import paper as paper
 from . import plots as plots
 from . import protocols as protocols
+from . import survey as survey
 from .descriptors import CMI as CMI
 from .descriptors import GLOH as GLOH
 from .descriptors import GM as GM
@@ -16,12 +17,14 @@ from .descriptors import SURF as SURF
 from .descriptors import DenseSIFT as DenseSIFT
 from .descriptors import DINOv2 as DINOv2
 from .descriptors import OnPatches as OnPatches
+from .descriptors import Texture as Texture
 from .detectors import Grid as Grid
 from .detectors import HessianLaplace as HessianLaplace
 from .errors import LifError as LifError
 from .evaluation import Result as Result
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
+from .evidence import explain as explain
 from .exchange import export_features as export_features
 from .exchange import load_features as load_features
 from .exchange import read_oxford as read_oxford
@@ -34,3 +37,6 @@ from .nbnn import LocalNBNN as LocalNBNN
 from .nbnn import image_to_class_distances as image_to_class_distances
 from .parallel import cluster as cluster
 from .regions import Regions as Regions
+from .report import write_report as write_report
+from .timing import seconds_per_image as seconds_per_image
+from .workbench import classify as classify

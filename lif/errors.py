@@ -1,6 +1,7 @@
-"""The one exception that lif raises for something its user can put right."""
+"""The exception for what a user can put right, and the checks of parameters that raise it."""
 
 from numbers import Integral
+from typing import Any
 
 
 class LifError(ValueError):
@@ -12,3 +13,16 @@ def whole(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise LifError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def items(value: Any) -> list[Any]:
+    """Return a list, given as one, as a single value, or as text such as "1,5" or "[1, 5]"."""
+    if isinstance(value, str):
+        return [item.strip(" '\"") for item in value.strip("[] ").split(",") if item.strip()]
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def sizes(name: str, value: Any) -> list[int]:
+    """Return one or more positive whole numbers, in any form that `items` takes."""
+    given = items(value) or [value]
+    return [whole(name, int(n) if isinstance(n, str) and n.isdecimal() else n) for n in given]

@@ -95,7 +95,7 @@ def compare(
     `verdict` names the better one, or is "tie" where the interval holds 0.
     """
     known = list(result.summary.features.unique())
-    firsts = [a] if isinstance(a, str) else list(a or [])
+    firsts = [a] if isinstance(a, str) else [] if a is None else list(a)
     if unknown := [name for name in [*firsts, b] if name and name not in known]:
         raise LifError(f"no features called {unknown[0]!r} in this result; it has {known}")
     pairs = list(combinations(known, 2))

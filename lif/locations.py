@@ -23,3 +23,8 @@ def data_folder() -> Path:
 def cache_folder() -> Path:
     """Return the cache: a folder of its own, so that clearing it touches nothing else."""
     return _folder("LIF_CACHE") / "lif-cache"
+
+
+def runs_folder() -> Path:
+    """Return where runs write unless told otherwise."""
+    return (CHECKOUT or Path.cwd()) / "runs"

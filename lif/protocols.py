@@ -61,7 +61,7 @@ def _distinct(data: Dataset) -> np.ndarray:
 def _label(
     data: Dataset, units: np.ndarray, noun: str, sizes: Sizes, trials: int, seed: int
 ) -> list[Split]:
-    noun = "images" if np.isin(data.groups, data.names).all() else noun
+    noun = noun if data.has_objects else "images"
     chosen = (_choose(data.labels, units, noun, "labelled", n, trials, seed) for n in _sizes(sizes))
     return _apart(data, [(mask, ~mask) for masks in chosen for mask in masks])
 

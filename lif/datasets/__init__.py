@@ -7,20 +7,6 @@ from lif.datasets.masks import masked
 from lif.datasets.published import caltech101, caltech101_background, caltech101_spare, eth80
 from lif.datasets.rendered import demo
 
-__all__ = [
-    "Dataset",
-    "caltech101",
-    "caltech101_background",
-    "caltech101_spare",
-    "demo",
-    "download",
-    "eth80",
-    "folder",
-    "load",
-    "loose",
-    "masked",
-]
-
 NAMED = {"eth80": eth80, "caltech101": caltech101, "demo": demo}
 
 

@@ -23,6 +23,7 @@ class Dataset:
 
     An image that is no view of a known object is a group of its own. `names` are the paths
     as tables show them, relative to the dataset. `rendered` marks synthetic images.
+    `passed_over` names the other files of a folder.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Dataset:
     labels: np.ndarray
     groups: np.ndarray
     rendered: bool = False
+    passed_over: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -42,10 +44,9 @@ class Dataset:
         return replace(self, paths=[self.paths[i] for i in keep], **columns)
 
     def __add__(self, other: "Dataset") -> "Dataset":
-        """Return both datasets' images, with each one's name before its names and groups."""
-        both = self, other
-        names = np.concatenate([f"{data.name}/" + data.names for data in both])
-        groups = np.concatenate([f"{i}:{data.name}/" + data.groups for i, data in enumerate(both)])
+        """Return both datasets' images, the second's with its name before their names."""
+        names = np.concatenate([self.names, f"{other.name}/" + other.names])
+        groups = np.concatenate([self.groups, f"/{other.name}/" + other.groups])
         labels = np.concatenate([self.labels, other.labels])
         rendered = self.rendered or other.rendered
         return Dataset(self.name, self.paths + other.paths, names, labels, groups, rendered)
@@ -57,6 +58,11 @@ class Dataset:
     def classes(self) -> np.ndarray:
         """The distinct labels, sorted."""
         return np.unique(self.labels)
+
+    @property
+    def has_objects(self) -> bool:
+        """Whether any image is known as a view of some object."""
+        return not set(self.groups.tolist()) <= set(self.names.tolist())
 
     @property
     def digests(self) -> np.ndarray:

@@ -44,11 +44,12 @@ def folder(path: str | Path) -> Dataset:
     root = Path(path).expanduser().absolute()
     if not root.is_dir():
         raise LifError(f"{path}: no such folder")
-    paths = [file for file in files(root, 3) if is_image(file) and file.parent != root]
+    found = {file: text(file.relative_to(root)) for file in files(root, 4)}
+    paths = [file for file, name in found.items() if is_image(file) and name.count("/") in (1, 2)]
     if not paths:
         raise LifError(f"{path}: found no images as class/image or class/object/image")
     require_readable(paths)
-    names = [text(file.relative_to(root)) for file in paths]
+    names = [found.pop(file) for file in paths]
     labels, groups = [], []
     first_copy: dict[tuple[str, str], str] = {}
     for file, name in zip(paths, names, strict=True):
@@ -57,7 +58,8 @@ def folder(path: str | Path) -> Dataset:
         labels.append(label)
         groups.append(f"{label}/{rest[0]}" if len(rest) == 2 else alone)
     title = text(Path(root.resolve().name))
-    return Dataset(title, paths, np.array(names), np.array(labels), np.array(groups))
+    others = tuple(found.values())
+    return Dataset(title, paths, np.array(names), np.array(labels), np.array(groups), False, others)
 
 
 def loose(places: Sequence[str | Path]) -> Dataset:

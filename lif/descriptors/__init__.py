@@ -12,6 +12,7 @@ from lif.descriptors.shape_context import SC
 from lif.descriptors.sift import SIFT, RootSIFT
 from lif.descriptors.steerable import SF
 from lif.descriptors.surf import SURF
+from lif.descriptors.texture import Texture
 from lif.names import look_up
 from lif.regions import Descriptor
 
@@ -35,6 +36,7 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "dense-anywhere": DenseSIFT(position=0),
     "dense-grey": DenseSIFT(colour=0),
     "dense-rootsift": DenseSIFT(colour=0, position=0, whiten=False),
+    "texture": Texture(),
     "dinov2": DINOv2(),
     **{f"dinov2-{n}": DINOv2(f"facebook/dinov2-{n}") for n in ("small", "base", "large", "giant")},
 }

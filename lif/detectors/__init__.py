@@ -6,8 +6,6 @@ from lif.detectors.opencv import KINDS, OpenCVDetector
 from lif.names import look_up
 from lif.regions import Detector
 
-__all__ = ["DETECTORS", "Grid", "HessianLaplace", "OpenCVDetector", "resolve"]
-
 DETECTORS: dict[str, Detector] = {
     "hessian-laplace": HessianLaplace(),
     "grid": Grid(),

@@ -2,6 +2,5 @@
 
 from lif.nbnn.estimators import NBNN
 from lif.nbnn.local import LocalNBNN
+from lif.nbnn.matches import nearest
 from lif.nbnn.splits import image_to_class_distances
-
-__all__ = ["NBNN", "LocalNBNN", "image_to_class_distances"]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from lif.errors import LifError, whole
+from lif.errors import LifError
 from lif.nbnn import inputs
 from lif.nbnn.inputs import Arrays
 from lif.nbnn.tiles import Side, between

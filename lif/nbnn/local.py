@@ -14,13 +14,23 @@ EXACT_BELOW = 20_000  # labelled descriptors
 class LocalNBNN(ImageToClass):
     """NBNN on squared distances, in which only a descriptor's `k` nearest neighbours count.
 
-    A class that is not among them is charged the distance of neighbour k + 1. `index` is a
-    FAISS index-factory string, and `search` its parameters. By default a small set is searched
-    exactly ("Flat"), and a large one through an inverted file.
+    A class that is not among them is charged the distance of neighbour k + 1. A large class
+    would own most neighbours by its size alone, so what a class saves on that charge is divided
+    by its number of descriptors to the power `balance`; 0 is the published method.
+
+    `index` is a FAISS index-factory string, and `search` its parameters. By default a small set
+    is searched exactly ("Flat"), and a large one through an inverted file.
     """
 
-    def __init__(self, k: int = 15, index: str | None = None, search: str | None = None) -> None:
+    def __init__(
+        self,
+        k: int = 15,
+        balance: float = 0.75,
+        index: str | None = None,
+        search: str | None = None,
+    ) -> None:
         self.k = k
+        self.balance = balance
         self.index = index
         self.search = search
 
@@ -28,6 +38,7 @@ class LocalNBNN(ImageToClass):
         whole("k", self.k)
         counts = [sum(len(array) for array in arrays) for arrays in classes]
         self.owners_ = np.repeat(np.arange(len(classes), dtype=np.int32), counts)
+        self.weights_ = (min(counts) / np.array(counts)) ** self.balance
         factory, search = self.index, self.search
         if not factory:
             factory, usual = _suited(len(self.owners_), len(self.centre_))
@@ -38,7 +49,7 @@ class LocalNBNN(ImageToClass):
     def _distances(self, batches: list[list[np.ndarray]]) -> np.ndarray:
         def search(arrays: Arrays) -> np.ndarray:
             squares, neighbours = self.index_.search(self._centred(arrays), self.k + 1)
-            return by_image(_charges(squares, neighbours, self.owners_, len(self.classes_)), arrays)
+            return by_image(_charges(squares, neighbours, self.owners_, self.weights_), arrays)
 
         return np.vstack(list(parallel_map(search, batches, local=True)))
 
@@ -54,14 +65,15 @@ def _suited(total: int, dimension: int) -> tuple[str, str]:
 
 @njit(cache=True, nogil=True)
 def _charges(
-    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, classes: int
+    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """Return each descriptor's squared distance to each class, as far as its neighbours tell."""
-    charges = np.zeros((len(squares), classes), np.float32)
+    charges = np.zeros((len(squares), len(weights)), np.float32)
     for i in range(len(squares)):
-        for j in range(squares.shape[1] - 1, -1, -1):  # furthest first; -1 marks none found
-            if neighbours[i, j] >= 0:
-                if j == squares.shape[1] - 1 or neighbours[i, j + 1] < 0:
-                    charges[i] = squares[i, j]
-                charges[i, owners[neighbours[i, j]]] = squares[i, j]
+        found = (neighbours[i] >= 0).sum()  # FAISS pads with -1
+        if found:
+            charges[i] = furthest = squares[i, found - 1]
+            for j in range(found - 2, -1, -1):  # the nearest of a class comes last, and stays
+                owner = owners[neighbours[i, j]]
+                charges[i, owner] = furthest - weights[owner] * (furthest - squares[i, j])
     return charges

@@ -1,0 +1,3 @@
+from lif.cli import main
+
+main()

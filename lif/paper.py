@@ -1,0 +1,33 @@
+"""The numbers that Islam & Sluzek publish: Table 1, and those that their text gives."""
+
+import pandas as pd
+
+FEATURES = ["sift", "surf", "gloh", "sc", "gm", "sf", "cmi", "rmi"]
+
+TABLE1 = pd.DataFrame(
+    {
+        "sift": [0.97, 0.99, 0.98, 0.99, 0.97, 0.98, 0.98, 0.98, 0.981],
+        "surf": [0.99, 0.96, 0.98, 1.00, 0.99, 0.97, 0.99, 1.00, 0.984],
+        "gloh": [0.93, 0.97, 0.95, 0.97, 0.92, 0.94, 0.95, 0.96, 0.95],
+        "gm": [0.91, 0.96, 0.82, 0.97, 0.87, 0.87, 0.95, 0.88, 0.90],
+        "cmi": [0.79, 0.71, 0.53, 0.81, 0.53, 0.62, 0.55, 0.93, 0.68],
+    },
+    index=["apple", "car", "cow", "cup", "dog", "horse", "pear", "tomato", "average"],
+)
+
+# Section 4.1 says 0.90 for SURF once; the introduction and the conclusion say 0.89.
+SCORES = pd.DataFrame(
+    [
+        *(("eth80", name, 370, score) for name, score in TABLE1.loc["average"].items()),
+        ("eth80", "surf", 9, 0.89),
+        ("eth80", "sift", 9, 0.84),
+        ("caltech101", "surf", 30, 0.38),
+        ("caltech101", "sift", 30, 0.29),
+    ],
+    columns=["dataset", "features", "labelled", "paper"],
+)
+
+
+def beside(summary: pd.DataFrame) -> pd.DataFrame:
+    """Return a result's summary with the paper's F-measure, or NaN, in a column `paper`."""
+    return summary.merge(SCORES, how="left")
