@@ -1,7 +1,7 @@
 """Image-to-class distances of any features, by any classifier, cached."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,25 +42,26 @@ def distances(
     search = fingerprint(_content(arrays), codes, method)
     keys = [f"distances/{search}/{fingerprint(split)}" for split in splits]
     found: dict[int, Any] = {s: cache.load(key) for s, key in enumerate(keys)}
-    if missing := [s for s in found if found[s] is None]:
-        todo, label = [splits[s] for s in missing], f"searching {name}"
-        try:
-            if shared:
-                squared = classifier.squared
-                new = image_to_class_distances(
-                    arrays, labels, todo, squared=squared, progress=label
-                )
-            else:
-                loaded = list(arrays)
-                jobs = [(classifier, loaded, labels, split) for split in todo]
-                new = parallel_map(_one, jobs, label)  # type: ignore[assignment]
-            for found_now, s in zip(new, missing, strict=True):
-                if found_now.shape[1] != len(classes):
-                    raise LifError(f"split {s} leaves a class without labelled images")
-                cache.save(keys[s], found_now)
-                found[s] = found_now
-        except LifError as error:
-            raise LifError(f"{name}: {error}") from error
+    if not (missing := [s for s in found if found[s] is None]):
+        return list(found.values())
+    new: Iterable[np.ndarray]
+    label = f"searching {name}"
+    try:
+        if shared:  # all again: it costs little more, and rounds as an unbroken run would
+            missing, squared = list(found), classifier.squared
+            new = image_to_class_distances(arrays, labels, splits, squared=squared, progress=label)
+        else:
+            loaded = list(arrays)
+            new = parallel_map(
+                _one, [(classifier, loaded, labels, splits[s]) for s in missing], label
+            )
+        for table, s in zip(new, missing, strict=True):
+            if table.shape[1] != len(classes):
+                raise LifError(f"split {s} leaves a class without labelled images")
+            cache.save(keys[s], table)
+            found[s] = table
+    except LifError as error:
+        raise LifError(f"{name}: {error}") from error
     return list(found.values())
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from lif.errors import LifError
 from lif.nbnn.inputs import Arrays
 
+FLOOR = 0.02
+
 
 @dataclass(frozen=True)
 class Fusion:
@@ -17,15 +19,17 @@ class Fusion:
     weights: Sequence[float]
 
     def combine(self, distances: Sequence[np.ndarray]) -> np.ndarray:
-        """Add the parts' (images, classes) distances, each divided by its mean over classes.
+        """Add the parts' (images, classes) distances, each divided by its spread over classes.
 
-        That makes units comparable, and involves no image but the query itself. A part that
-        finds nothing in an image has no say in it.
+        That gives the parts equal voices, and involves no image but the query itself. The spread
+        counts as at least FLOOR of the mean, or two classes would always be equally far apart.
+        A part that finds nothing in an image has no say in it.
         """
         stack = np.array(distances)
         seen = np.isfinite(stack)
         stack[~seen] = 0
-        stack /= np.maximum(stack.mean(axis=2, keepdims=True), np.finfo(float).tiny)
+        spread = np.hypot(stack.std(axis=2), FLOOR * stack.mean(axis=2))
+        stack /= np.maximum(spread, np.finfo(float).tiny)[..., None]
         return np.where(seen.any(axis=0), np.tensordot(np.array(self.weights), stack, 1), np.inf)
 
 

@@ -87,7 +87,8 @@ def scores(
         for name, row, n in zip(classes.tolist(), f, np.bincount(true[first]), strict=True)
     }
     mean, accuracy = f.mean(axis=0), tp.sum(axis=0) / positives.sum(axis=0)
-    return each, *(Resampled(row[0], row[1:], len(first), freedom) for row in (mean, accuracy))
+    overall = [Resampled(row[0], row[1:], len(first), freedom) for row in (mean, accuracy)]
+    return each, overall[0], overall[1]
 
 
 def _weights(strata: np.ndarray) -> tuple[np.ndarray, int]:

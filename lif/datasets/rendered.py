@@ -42,7 +42,9 @@ def _photograph(job: tuple[int, int, tuple[int, int], Path]) -> None:
     model, shot = np.random.default_rng([c, n]), np.random.default_rng([c, n, *view])
     limbs = shapes.CLASSES[c](lambda value: value * model.uniform(0.7, 1.3))
     table = np.array([[*start, *end, *rest] for start, end, *rest in limbs])
-    axes = _camera(*np.radians(np.add([*view, 0], shot.uniform(-1, 1, 3) * [15, 20, 15])))
+    axes = _camera(
+        *np.radians(np.array([*view, 0]) + shot.uniform(-1, 1, 3) * [15, 20, 15]).tolist()
+    )
     table[:, :6] = (table[:, :6].reshape(-1, 3) @ axes).reshape(-1, 6)
     point, normal, paint = _march(table, 2 * SIDE)
     mask = paint >= 0

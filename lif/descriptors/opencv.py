@@ -14,17 +14,18 @@ from lif.errors import LifError
 from lif.patches import SIZE, grey_patches
 from lif.regions import WINDOW, Regions
 
-SIDE, MARGIN = 33, 4  # pixels: an enlarged patch, and the rim that keeps patches apart
-KINDS = {
-    "daisy": ("DAISY_create", {"radius": 13, "norm": 102}),  # 102: the whole has unit length
-    "vgg": ("VGG_create", {"scale_factor": 1.0}),
-    "orb": ("ORB_create", {"edgeThreshold": 16, "nlevels": 1}),
+SIDE = 33  # pixels of an enlarged patch
+# Each descriptor's factory, its settings, and the rim that keeps one patch from the next.
+KINDS: dict[str, tuple[str, dict[str, float], int]] = {
+    "daisy": ("DAISY_create", {"radius": 13, "norm": 102}, 16),  # 102: unit length as a whole
+    "vgg": ("VGG_create", {"scale_factor": 1.0}, 4),
+    "orb": ("ORB_create", {"edgeThreshold": 16, "nlevels": 1}, 4),
 }
 
 
 @dataclass(frozen=True)
 class OpenCVDescriptor:
-    """ "daisy" (200 values), "vgg" (120) or "orb" (256 booleans, for Hamming distance)."""
+    """The kinds: "daisy" (200 values), "vgg" (120), "orb" (256 bits, for Hamming distance)."""
 
     kind: str
     window: float = WINDOW
@@ -32,14 +33,14 @@ class OpenCVDescriptor:
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         if self.kind not in KINDS:
             raise LifError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        factory, settings, rim = KINDS[self.kind]
         patches = grey_patches(image, regions, self.window).reshape(-1, SIZE, SIZE)
         tiles = [cv2.resize(patch, (SIDE, SIDE)) for patch in patches] or [np.zeros((SIDE, SIDE))]
-        mosaic = np.pad(tiles, ((0, 0), (MARGIN, MARGIN), (MARGIN, MARGIN)), "edge") + 128
-        pitch = SIDE + 2 * MARGIN
+        mosaic = np.pad(tiles, ((0, 0), (rim, rim), (rim, rim)), "edge") + 128
+        pitch = SIDE + 2 * rim
         points = [
             cv2.KeyPoint(pitch // 2, pitch // 2 + i * pitch, SIDE, 0) for i in range(len(tiles))
         ]
-        factory, settings = KINDS[self.kind]
         pixels = mosaic.clip(0, 255).astype(np.uint8).reshape(-1, pitch)
         values = create(factory, **settings).compute(pixels, points)[1][: len(regions)]
         return np.unpackbits(values, axis=1).astype(bool) if self.kind == "orb" else values

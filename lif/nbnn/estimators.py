@@ -1,7 +1,7 @@
 """Naive Bayes nearest neighbour classifiers, over one array of descriptors an image."""
 
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 import faiss
 import numpy as np
@@ -123,7 +123,7 @@ class NBNN(ImageToClass):
     def _distances(self, batches: list[list[np.ndarray]]) -> np.ndarray:
         squared = self.squared or self.binary_
 
-        def search(job: tuple[Arrays, Side | np.ndarray, Side | faiss.Index]) -> np.ndarray:
+        def search(job: tuple[Arrays, Side | np.ndarray, Any]) -> np.ndarray:
             arrays, queries, searcher = job
             if isinstance(queries, Side):
                 return between(searcher, queries, squared)[1][0]

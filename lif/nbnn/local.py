@@ -59,8 +59,9 @@ def _suited(total: int, dimension: int) -> tuple[str, str]:
     if total < EXACT_BELOW:
         return "Flat", ""
     lists = 2 ** int(np.log2(total) / 2 + 0.5)
-    codes = dimension // 2 if dimension % 2 == 0 else dimension
-    return f"IVF{lists},PQ{codes}x4fs,RFlat", "nprobe=8,k_factor_rf=3"
+    codes = f"PQ{dimension // 2 if dimension % 2 == 0 else dimension}x4fs,RFlat"
+    coarse = f"({codes})" if lists >= 1024 else ""  # so many centroids merit an index too
+    return f"IVF{lists}{coarse},{codes}", "nprobe=8,k_factor_rf=3"
 
 
 @njit(cache=True, nogil=True)

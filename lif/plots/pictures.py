@@ -97,11 +97,14 @@ def patches(image: np.ndarray, found: Regions, count: int = 12) -> Figure:
 @styled
 def evidence(why: Evidence) -> Figure:
     """Each region, coloured by how far it favours the winning class over the runner-up."""
-    figure, (axes,) = _panels(1, 1, 4.6, why.data.rendered)
+    axes = (figure := canvas(5.6, 4.7, why.data.rendered)).subplots()
+    axes.set_axis_off()
     _show(axes, why.data.image(why.query), f"{why.data.names[why.query]}: {why.winner}")
     scale = ScalarMappable(CenteredNorm(0, np.abs(why.support).max()), "RdBu")
     order = np.abs(why.support).argsort()
-    _circles(axes, why.regions(why.query)[order], scale.to_rgba(why.support[order]), 1.4)
+    colours = scale.to_rgba(why.support[order])
+    colours[:, 3] = np.linspace(0.3, 1, len(order)) ** 2  # the weak ones fade
+    _circles(axes, why.regions(why.query)[order], colours, 1.8)
     label = f"← {why.runner_up}    evidence    {why.winner} →"
     figure.colorbar(scale, ax=axes, shrink=0.7, label=label)
     return figure

@@ -1,5 +1,7 @@
 """Figures of F-measures."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -10,7 +12,13 @@ from lif import paper
 from lif.evaluation import Result
 from lif.plots.style import canvas, palette, shown, styled
 
-PAPER = {"marker": "*", "s": 150, "edgecolor": "black", "linewidth": 0.7, "zorder": 5}
+PAPER: dict[str, Any] = {
+    "marker": "*",
+    "s": 150,
+    "edgecolor": "black",
+    "linewidth": 0.7,
+    "zorder": 5,
+}
 
 
 def _errors(rows: pd.DataFrame, value: str = "f_measure") -> list[pd.Series]:
@@ -44,7 +52,11 @@ def curves(result: Result, unit: str = "objects") -> Figure:
     for i, name in enumerate(order):
         rows = table[table.features == name].sort_values("labelled")
         x = rows.labelled + step * (i - (len(order) - 1) / 2)
-        style = {"color": colours[name], "marker": "osD^vPX<"[i % 8], "markersize": 5}
+        style: dict[str, Any] = {
+            "color": colours[name],
+            "marker": "osD^vPX<"[i % 8],
+            "markersize": 5,
+        }
         label = f"{shown(name)}  {rows.f_measure.iloc[-1]:.2f}"
         bars = axes.errorbar(x, rows.f_measure, _errors(rows), elinewidth=1, **style)
         bars.lines[0].set_label(f" {label}")  # the space keeps a leading _ from hiding it
@@ -70,7 +82,7 @@ def ranking(result: Result) -> Figure:
     axes, y = figure.subplots(), np.arange(len(table))
     axes.barh(y, table.f_measure, 0.65, color=list(palette(table.features).values()), alpha=0.85)
     axes.errorbar(table.f_measure, y, xerr=_errors(table), fmt="none", color="0.15", linewidth=1)
-    for row, value in zip(y, table.f_measure, strict=True):
+    for row, value in enumerate(table.f_measure):
         axes.text(1.02, row, f"{value:.3f}", va="center")
     if table.paper.notna().any():
         axes.scatter(table.paper, y, color="white", label="the paper's value", **PAPER)
@@ -93,7 +105,9 @@ def class_table(result: Result) -> Figure:
     notes = table.map("{:.2f}".format)
     notes.iloc[-1] = table.iloc[-1].map("{:.3f}".format)
     for name in summary.index[summary.paper.notna()] if len(table) == len(paper.TABLE1) else []:
-        notes[name] += paper.TABLE1[name].map(" ({:.2f})".format)
+        notes[name] += paper.TABLE1[name].map(
+            lambda value: f" ({value:.3f}".removesuffix("0") + ")"
+        )
     figure = canvas(1.5 + 1.1 * len(summary), 1.3 + 0.36 * len(table), result.rendered)
     axes = figure.subplots()
     style = {"vmin": 0, "vmax": 1, "cmap": "Blues", "cbar": False, "linewidths": 1, "fmt": ""}

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ParamSpec
@@ -28,6 +29,7 @@ STYLE = {
     "pdf.fonttype": 42,
 }
 TITLES = {"eth80": "ETH-80", "caltech101": "Caltech-101", "demo": "Demo set"}
+ACRONYMS = re.compile(rf"(?<![^ +*])({'|'.join(paper.FEATURES)})(?![^ +,-])")
 COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 3, 2, 4, 1, 9, 5, 7, 8, 6)]
 
 
@@ -74,8 +76,7 @@ def save(figure: Figure, stem: Path) -> None:
 
 def shown(name: str) -> str:
     """Return the name of a dataset or of features as a figure spells it."""
-    parts = (part.upper() if part in paper.FEATURES else part for part in name.split("+"))
-    return TITLES.get(name) or "+".join(parts)
+    return TITLES.get(name) or ACRONYMS.sub(lambda match: match[0].upper(), name)
 
 
 def palette(names: Iterable[str]) -> dict[str, tuple[float, ...]]:

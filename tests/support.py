@@ -1,0 +1,22 @@
+"""Independent versions of what lif computes, and ways to run it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+ROOT = Path(__file__).parents[1]
+LIF = [sys.executable, "-m", "lif"]
+
+
+def brute_force(arrays, labels, split, metric="euclidean"):
+    """Equation 4 in float64."""
+    known, test = split
+    pools = [np.vstack([arrays[i] for i in known if labels[i] == c]) for c in np.unique(labels)]
+    return np.array([[cdist(arrays[i], pool, metric).min(1).sum() for pool in pools] for i in test])
+
+
+def command(*arguments, **options):
+    return subprocess.run([*LIF, *map(str, arguments)], capture_output=True, text=True, **options)
