@@ -83,8 +83,9 @@ class Run:
             setattr(self, name, PARSERS[name](name, value))
         _connection.close()
         _connection.enter_context(cluster(self.scheduler))
-        names = items(self.dataset)
-        names = names if names and set(names) <= set(datasets.NAMED) else [self.dataset]
+        if not (names := items(self.dataset)):
+            raise LifError("dataset must be eth80, caltech101, demo or a folder")
+        names = names if set(names) <= set(datasets.NAMED) else [self.dataset]
         self.datasets = [datasets.load(name) for name in names]
         self.rendered = any(data.rendered for data in self.datasets)
         usual = runs_folder() / "-".join(data.name for data in self.datasets)

@@ -86,7 +86,7 @@ def run(notebooks: Sequence[Path], out: Path, **parameters: Any) -> None:
                 stderr_file=sys.stderr,
             )
         except papermill.PapermillExecutionError as error:
-            raise LifError(f"{path.stem} failed: {error.evalue}\nSee {target}") from error
+            raise LifError(f"{path.stem} failed: {error.evalue}") from error
         if not _finished(target):
             raise KeyboardInterrupt  # papermill swallows it
 

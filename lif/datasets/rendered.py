@@ -66,7 +66,8 @@ def _camera(down: float, around: float, roll: float) -> np.ndarray:
 
 def _colours(random: Generator, hue: float, point: np.ndarray, paint: np.ndarray) -> np.ndarray:
     hues = random.normal(hue, 0.07) + np.array([0, random.uniform(0.05, 0.2), 0.05])
-    tones = random.uniform([0.3, 0.75], [0.75, 1.0]), (0.7, random.uniform(0.55, 1)), (0.4, 0.2)
+    main = random.uniform(0.3, 0.75), random.uniform(0.75, 1.0)
+    tones = main, (0.7, random.uniform(0.55, 1)), (0.4, 0.2)
     paints = np.array([colorsys.hsv_to_rgb(h % 1, *t) for h, t in zip(hues, tones, strict=True)])
     waves = random.normal(size=(random.choice([1, 3, 6]), 3))  # one makes stripes, more blotches
     waves *= random.uniform(10, 24) / np.linalg.norm(waves, axis=1, keepdims=True)
