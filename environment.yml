@@ -1,17 +1,18 @@
-# The compiled libraries come from conda-forge; pip adds lif and whatever else it lists.
+# pyproject.toml has the whole list. FAISS and OpenCV come as wheels, because pip does not know
+# conda-forge's builds by name and would write over them; docs/install.md shows how to use those.
 name: lif
 channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - faiss-cpu
   - jupyterlab
   - numba
   - numpy
   - papermill
-  - py-opencv=*=headless*
   - seaborn
   - tqdm
   - pip
   - pip:
+      - faiss-cpu
+      - opencv-contrib-python-headless
       - --editable .
