@@ -1,5 +1,6 @@
 """The `lif` command. It only parses arguments; each command imports what it needs."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -177,7 +178,7 @@ def cache(
 
 @app.command()
 def fit() -> None:
-    """Refit the descriptors' PCA and scaling on Caltech-101's background images."""
+    """Refit the descriptors' PCA and scaling."""
     from lif.fitting import refit
 
     print(*refit(), sep="\n")
@@ -188,7 +189,11 @@ def main() -> None:
     sys.path.append(str(Path.cwd()))  # for module:function
     try:
         app()
+    except SystemExit as exit:
+        if exit.code == 130:  # Ctrl-C; a task's thread may have far to go, and holds nothing
+            os._exit(130)
+        raise
     except LifError as error:
         sys.exit(f"lif: {error}")
     except OSError as error:
-        sys.exit(f"lif: {error.filename or 'cannot read or write'}: {error.strerror or error}")
+        sys.exit(f"lif: {error.filename or 'a file operation failed'}: {error.strerror or error}")

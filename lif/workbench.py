@@ -91,7 +91,10 @@ def evaluate_folder(
     settings = {"folder": folder, "test": test, **asdict(method), "labelled": sizes, "by": by}
     settings |= {"trials": int(result.summary.trials.max()), "seed": seed}
     findings += [note for note in notes if not note.startswith(survey.ESTIMATE)]
-    say(f"Report: {write_report(result, data, out, settings, findings)}")
+    try:
+        say(f"Report: {write_report(result, data, out, settings, findings)}")
+    except OSError as error:
+        raise LifError(f"cannot write the report to {out}: {error.strerror}") from error
     return result.summary
 
 

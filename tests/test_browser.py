@@ -42,7 +42,8 @@ def lab(tmp_path, demo):
     (tmp_path / ".venv").symlink_to(ROOT / ".venv")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
-    flags = f"--no-browser --ip=127.0.0.1 --port={port} --LabApp.news_url=None --LabApp.extension_manager=readonly"
+    flags = f"--no-browser --ip=127.0.0.1 --port={port}"
+    flags += " --LabApp.news_url=None --LabApp.extension_manager=readonly"
     flags += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
     flags += " --allow-root" * (os.geteuid() == 0)
     private = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA")}

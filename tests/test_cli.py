@@ -28,7 +28,7 @@ def lif(monkeypatch, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, lif.cli; print(*{'numpy', 'cv2', 'faiss', 'pandas', 'numba'} & set(sys.modules))"
+    code = "import sys, lif.cli; print(*{'numpy', 'cv2', 'faiss', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import LIF
+from support import LIF, command
 
 import lif
 
@@ -76,6 +76,20 @@ def test_a_full_or_read_only_disk_is_explained(code, demo, cold, monkeypatch):
     with pytest.raises(lif.LifError, match=f"cache in .*cold.*{os.strerror(code)}.*LIF_CACHE"):
         lif.extract(demo[:2], "sf")
     assert not [path for path in cold.rglob("*") if path.is_file()]
+
+
+def test_a_failure_amid_running_tasks_is_one_message(toys, tmp_path):
+    (tmp_path / "own.py").write_text(
+        "import cv2, itertools\ncalls = itertools.count()\n"
+        "def fail(image, regions):\n"
+        "    assert next(calls) != 9\n"
+        "    for _ in range(50): cv2.medianBlur(image, 7)\n"
+        "    return regions.xy"
+    )
+    done = command("export", toys, "--features", "own:fail", "--out", "out", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith("lif: own:fail on ")
+    assert "Warning" not in done.stderr
 
 
 @pytest.mark.parametrize(
