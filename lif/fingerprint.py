@@ -42,7 +42,10 @@ def _library(module: str) -> str | None:
         origin = spec.origin
     if origin and {"site-packages", "dist-packages"} & set(Path(origin).parts):
         try:
-            version = importlib.metadata.version(top)
+            distribution = importlib.metadata.distribution(top)
+            if distribution.read_text("direct_url.json"):  # from a folder: its version may lie
+                return None
+            version = distribution.version
         except importlib.metadata.PackageNotFoundError:
             version = getattr(importlib.import_module(top), "__version__", "")
         return f"{top} {version} {hashlib.sha256(Path(origin).read_bytes()).hexdigest()}"
@@ -126,6 +129,7 @@ class _Walk:
         reached += [
             _library(name) or sys.modules.get(name) or _try_import(name) for name in imports
         ]
+        reached += [item for item in vars(function).items() if not item[0].startswith("__")]
         for module in reached:  # `helpers.blur` reaches `blur`; the list grows as it is read
             if isinstance(module, ModuleType) and not _library(module.__name__):
                 members = [getattr(module, name, None) for name in names]

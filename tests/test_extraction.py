@@ -81,6 +81,9 @@ def test_fields_closures_and_unreadable_state_are_in_the_key():
 
     assert fingerprint(lif.SIFT(2)) == fingerprint(lif.SIFT(2)) != fingerprint(lif.SIFT(3))
     assert fingerprint(scaled(1)) == fingerprint(scaled(1)) != fingerprint(scaled(2))
+    tagged = scaled(1)
+    tagged.gain = 2
+    assert fingerprint(tagged) != fingerprint(scaled(1))
     opaque = scaled(threading.Lock())
     assert fingerprint(opaque) != fingerprint(opaque)
 

@@ -33,10 +33,13 @@ def is_image(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
+def _printable(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
 def text(path: Path) -> str:
-    """Return a path as printable text that is the same on every system."""
-    name = os.fsencode(path.as_posix()).decode(errors="backslashreplace")
-    return unicodedata.normalize("NFC", name)
+    """Return a path as text that is the same on every system, however it stores accents."""
+    return unicodedata.normalize("NFC", _printable(path))
 
 
 def folder(path: str | Path) -> Dataset:
@@ -70,7 +73,7 @@ def loose(places: Sequence[str | Path]) -> Dataset:
     if not given:
         raise LifError(f"found no images in {', '.join(map(str, places))}")
     require_readable(paths := [path.absolute() for path in given])
-    names = np.array([text(path) for path in given])
+    names = np.array([_printable(path) for path in given])
     return Dataset("queries", paths, names, np.full(len(paths), ""), names)
 
 
