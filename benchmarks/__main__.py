@@ -9,6 +9,7 @@ from benchmarks.timing import machine
 PARTS = {
     "extraction": extraction.run,
     "search": search.run,
+    "one-thread": search.one_thread,
     "index": search.approximate,
     "scaling": scaling.run,
     "interfaces": interfaces.run,

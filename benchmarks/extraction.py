@@ -51,5 +51,5 @@ def run() -> None:
                 show(work + "all eight", eight, "VLFeat, SIFT alone", theirs, "µs")
             else:
                 print("  VLFeat skipped: install libvlfeat1")
-        two, one = (min(cold(data[::8], count) for _ in range(2)) for count in (2, 1))
+        two, one = (cold(data[::2], count) for count in (2, 1))
         show(f"{name}: extract, two cores", two, "one core", one)

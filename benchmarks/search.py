@@ -73,16 +73,24 @@ def run() -> None:
 
     with threads(2):
         for name in ("sf", "gm", "sc", "surf", "sift"):
-            data, arrays = part("eth80", 2, name)
-            splits, work = (
-                lif.protocols.by_object(data, [1, 5, 9]),
-                f"{name}, {arrays[0].shape[1]}-D",
-            )
-            against_flat(f"Figure 2, {work}, 2 classes", arrays, data.labels, splits)
-            against_flat(f"Figure 2, {work}, one split", arrays, data.labels, splits[-1:])
+            figure2(name)
         for name, classes, size in (("eth80", 8, 9), ("caltech101", 17, 30)):
             data, arrays = part(name, classes, "sift")
             one_image(data, arrays, lif.protocols.by_object(data, size, 1)[0])
+
+
+def figure2(name: str) -> None:
+    data, arrays = part("eth80", 2, name)
+    splits, work = lif.protocols.by_object(data, [1, 5, 9]), f"{name}, {arrays[0].shape[1]}-D"
+    against_flat(f"Figure 2, {work}, 2 classes", arrays, data.labels, splits)
+    against_flat(f"Figure 2, {work}, one split", arrays, data.labels, splits[-1:])
+
+
+def one_thread() -> None:
+    """Up to 32 dimensions FAISS has a fused kernel, which is far faster on one thread than two."""
+    with threads(1):
+        figure2("sf")
+        figure2("gm")
 
 
 def one_image(data: lif.datasets.Dataset, arrays: Arrays, split: Split) -> None:

@@ -5,10 +5,11 @@ killed or share the cache, and a damaged entry reads as a missing one.
 """
 
 import io
+import secrets
 import shutil
-import uuid
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -29,15 +30,14 @@ def entry(key: str) -> Path:
 
 def write(path: Path, content: bytes) -> None:
     """Put a file into the cache, whole or not at all."""
-    draft = path.with_name(f".{uuid.uuid4().hex}")
+    draft = Path(f"{path}.{secrets.token_hex(8)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise CacheError(
             f"cannot write to the cache in {cache_folder()}: {error.strerror}. "
             "Make room (`lif cache --clear`) or point LIF_CACHE at another folder."

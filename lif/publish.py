@@ -19,7 +19,7 @@ COLUMNS = {
     ("eth80", 9): "ETH-80, 9 objects",
     ("caltech101", 30): "Caltech-101, 30 images",
 }
-HEADLINE = ["sift", "surf", "gloh", "gm", "cmi", "dense (local)", "dinov2"]
+HEADLINE = ["sift", "surf", "gloh", "gm", "cmi", "dense+0.1*texture (local)", "dinov2"]
 
 
 def publish(checkout: Path, notebooks: Sequence[Path], scheduler: str = "") -> None:
@@ -73,7 +73,7 @@ def _table(kind: str, results: dict[str, Path]) -> str:
     rows = rows.drop_duplicates(["dataset", "features", "labelled"])
     cells = rows.f_measure.map("{:.3f}".format)
     if kind == "headline":
-        cells += rows.paper.map(" (paper {:g})".format, na_action="ignore").fillna("")
+        cells += rows.paper.map(lambda p: f" (paper {p:.3f}".removesuffix("0") + ")" if p > 0 else "")
     else:
         cells += rows.ci_low.map(" ({:.2f}–".format) + rows.ci_high.map("{:.2f})".format)
     table = rows.assign(cell=cells).pivot(

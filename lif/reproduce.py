@@ -20,7 +20,7 @@ from lif.locations import NOTEBOOKS
 from lif.survey import duration
 
 # Rough seconds on two cores with nothing cached, by the notebook's number.
-SECONDS = {"01": 20, "04": 430, "05": 430, "06": 1600, "07": 600, "08": 1500}
+SECONDS = {"01": 20, "04": 400, "05": 450, "06": 1750, "07": 400, "08": 1400}
 
 
 class OwnKernel(AsyncKernelManager):

@@ -60,9 +60,11 @@ def curves(result: Result, unit: str = "objects") -> Figure:
         label = f"{shown(name)}  {rows.f_measure.iloc[-1]:.2f}"
         bars = axes.errorbar(x, rows.f_measure, _errors(rows), elinewidth=1, **style)
         bars.lines[0].set_label(f" {label}")  # the space keeps a leading _ from hiding it
-        axes.scatter(
-            rows.labelled + step * (len(order) / 2 + 2), rows.paper, color=colours[name], **PAPER
-        )
+    for row in table.dropna(subset="paper").itertuples():
+        at = row.labelled + step * (len(order) / 2 + 2), row.paper
+        axes.scatter(*at, color=colours[row.features], **PAPER)
+        axes.annotate(shown(row.features), at, (8, -3), textcoords="offset points", size=8)
+        axes.margins(x=0.09)
     if table.paper.notna().any():
         axes.scatter([], [], color="white", label=" the paper's value", **PAPER)
     axes.axhline(chance, color="0.4", linestyle=":", label=f" chance  {chance:.3g}")
