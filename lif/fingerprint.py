@@ -43,9 +43,9 @@ def _library(module: str) -> str | None:
     if origin and {"site-packages", "dist-packages"} & set(Path(origin).parts):
         try:
             distribution = importlib.metadata.distribution(top)
-            if distribution.read_text("direct_url.json"):  # from a folder: its version may lie
-                return None
             version = distribution.version
+            if distribution.read_text("direct_url.json"):  # built locally, perhaps edited too
+                version += str(distribution.read_text("RECORD"))
         except importlib.metadata.PackageNotFoundError:
             version = getattr(importlib.import_module(top), "__version__", "")
         return f"{top} {version} {hashlib.sha256(Path(origin).read_bytes()).hexdigest()}"

@@ -70,7 +70,7 @@ def outlook(
             counts.append(np.array([len(array) for array in found], float))
     lines = []
     if len(blank := data.names[np.any(np.equal(counts, 0), axis=0)]):
-        lines.append(f"Featureless, so unclassified: {listed(blank)}")
+        lines.append(f"Featureless, so unclassified where no region is found: {listed(blank)}")
 
     sample = data.paths[np.argsort(counts[0])[len(data) // 2]]
     recipes = [features.recipe for features in planned]

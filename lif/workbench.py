@@ -16,8 +16,9 @@ from lif.distances import distances
 from lif.errors import LifError
 from lif.exchange import export_features, load_features
 from lif.extraction import extract
+from lif.fusion import Fusion
 from lif.nbnn import NBNN, LocalNBNN
-from lif.nbnn.inputs import Split
+from lif.nbnn.inputs import Arrays, Split, encoded, require_every_class
 
 Say = Callable[[str], object]
 DEFAULT_FEATURES = "dense+0.1*texture"
@@ -86,7 +87,14 @@ def evaluate_folder(
     stored = {path: load_features(path, data) for path in method.names()[1]}
     out.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=out).close()  # find out now if it cannot be written
-    result = evaluate(method.extract(data) | stored, data, splits, classifier)
+    features = method.extract(data) | stored
+    problems = {name: p for name in features if (p := _empty_class(features[name], data, splits))}
+    if len(problems) < len(features):  # blobs may miss a smooth class where a grid does not
+        for name, problem in problems.items():
+            del features[name]
+            notes.append(f"Left out {name}: in some trial, {problem}")
+            say(notes[-1])
+    result = evaluate(features, data, splits, classifier)
     sizes = result.summary.labelled.unique().tolist()
     settings = {"folder": folder, "test": test, **asdict(method), "labelled": sizes, "by": by}
     settings |= {"trials": int(result.summary.trials.max()), "seed": seed}
@@ -96,6 +104,19 @@ def evaluate_folder(
     except OSError as error:
         raise LifError(f"cannot write the report to {out}: {error.strerror}") from error
     return result.summary
+
+
+def _empty_class(features: Arrays | Fusion, data: Dataset, splits: list[Split]) -> LifError | None:
+    """Return the error that the search would raise for a class without descriptors."""
+    classes, codes = encoded(data.labels, len(data))
+    for arrays in features.parts if isinstance(features, Fusion) else [features]:
+        counts = np.array([len(array) for array in arrays])
+        try:
+            for labelled, _ in splits:
+                require_every_class(classes, codes[labelled], counts[labelled])
+        except LifError as error:
+            return error
+    return None
 
 
 def _require_outside(out: Path, places: Sequence[str]) -> None:

@@ -65,6 +65,16 @@ def test_evaluate_says_what_it_found_and_keeps_names_as_text(lif, toys, tmp_path
     assert "faiss" in settings["versions"]
 
 
+def test_features_that_miss_a_whole_class_are_left_out(lif, toys, capsys):
+    (toys / "ramp").mkdir()
+    for side in range(100, 104):
+        Image.linear_gradient("L").resize((side, side)).save(toys / f"ramp/{side}.png")
+    assert not lif("evaluate", toys, "--features", "sift,texture", "--out", "out")
+    assert "Left out sift" in capsys.readouterr().err
+    assert pd.read_csv("out/summary.csv").features.tolist() == ["texture"]
+    assert "class 'ramp' is empty" in lif("evaluate", toys, "--features", "sift", "--out", "out")
+
+
 def test_a_fixed_test_folder(lif, toys, tmp_path):
     for label in ("duck", "cactus"):
         shutil.move(toys / label / f"{label}4", tmp_path / "test" / label)

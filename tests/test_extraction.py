@@ -1,5 +1,7 @@
 import importlib
 import shutil
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -73,6 +75,20 @@ def test_an_edit_in_another_module_is_noticed(use, tmp_path, monkeypatch):
         importlib.reload(importlib.import_module("helpers"))
         prints.add(fingerprint(defined(use)))
     assert len(prints) == 2
+
+
+def test_reinstalling_one_s_own_package_is_noticed(tmp_path):
+    info = tmp_path / "site-packages/mine-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Name: mine\nVersion: 1.0\n")
+    (info / "direct_url.json").write_text("{}")
+    (info.parent / "mine.py").write_text("def f(): pass")
+    code = "import mine, lif.fingerprint as p; print(p.fingerprint(mine.f))"
+    prints = []
+    for record in ("a", "a", "b"):  # it lists a hash of each installed file
+        (info / "RECORD").write_text(record)
+        prints.append(subprocess.check_output([sys.executable, "-c", code], cwd=info.parent))
+    assert prints[0] == prints[1] != prints[2]
 
 
 def test_fields_closures_and_unreadable_state_are_in_the_key():
