@@ -1,11 +1,18 @@
 """The exception for what a user can put right, and the checks of parameters that raise it."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
 
 class LifError(ValueError):
     """Bad input. The message names the file or parameter, and is fit to show as it is."""
+
+
+def listed(things: Iterable[object], most: int = 8) -> str:
+    """Return the first few things for a message, and how many more there are."""
+    names = [str(thing) for thing in things]
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def whole(name: str, value: object, least: int = 1) -> int:

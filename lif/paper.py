@@ -31,3 +31,8 @@ SCORES = pd.DataFrame(
 def beside(summary: pd.DataFrame) -> pd.DataFrame:
     """Return a result's summary with the paper's F-measure, or NaN, in a column `paper`."""
     return summary.merge(SCORES, how="left")
+
+
+def printed(score: float) -> str:
+    """Return one of the paper's scores with the digits that it has there: 0.90, or 0.984."""
+    return f"{score:.3f}".removesuffix("0")

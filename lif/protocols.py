@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lif.datasets import Dataset
-from lif.errors import LifError, whole
+from lif.errors import LifError, listed, whole
 from lif.nbnn.inputs import Split
 
 Sizes = int | Iterable[int]
@@ -90,7 +90,7 @@ def _choose(
         for mask, turn in zip(masks, _turns(len(distinct), size, generator), strict=False):
             mask[members] = turn[unit]
     if small:
-        listing = ", ".join(small[:10]) + (", ..." if len(small) > 10 else "")
+        listing = listed(small, 10)
         raise LifError(
             f"{parameter}={size} needs at least {size + spare} {noun} each, but {listing}"
         )

@@ -73,9 +73,7 @@ def _table(kind: str, results: dict[str, Path]) -> str:
     rows = rows.drop_duplicates(["dataset", "features", "labelled"])
     cells = rows.f_measure.map("{:.3f}".format)
     if kind == "headline":
-        cells += rows.paper.map(
-            lambda p: f" (paper {p:.3f}".removesuffix("0") + ")" if p > 0 else ""
-        )
+        cells += rows.paper.map(lambda p: f" (paper {paper.printed(p)})" if p > 0 else "")
     else:
         cells += rows.ci_low.map(" ({:.2f}–".format) + rows.ci_high.map("{:.2f})".format)
     table = rows.assign(cell=cells).pivot(

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import pandas as pd
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
@@ -57,7 +56,6 @@ def copy_notebooks(folder: Path) -> list[Path]:
 def run(notebooks: Sequence[Path], out: Path, **parameters: Any) -> None:
     """Execute notebooks into `out`, giving each those of `parameters` that it has."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    logging.getLogger("papermill.translators").setLevel(logging.ERROR)
     out = out.absolute()
     if any(path.resolve() == (out / "notebooks" / path.name).resolve() for path in notebooks):
         raise LifError(f"--out {out} would overwrite the notebooks themselves; choose another")
@@ -75,7 +73,7 @@ def run(notebooks: Sequence[Path], out: Path, **parameters: Any) -> None:
         given = {name: v for name, v in (parameters | {"out": str(out)}).items() if name in own}
         target = out / "notebooks" / path.name
         try:
-            papermill.execute_notebook(
+            executed = papermill.execute_notebook(
                 path,
                 str(target).replace("{", "{{").replace("}", "}}"),  # it formats this name
                 given,
@@ -87,13 +85,8 @@ def run(notebooks: Sequence[Path], out: Path, **parameters: Any) -> None:
             )
         except papermill.PapermillExecutionError as error:
             raise LifError(f"{path.stem} failed: {error.evalue}") from error
-        if not _finished(target):
+        if any(cell.metadata.papermill.status != "completed" for cell in executed.cells):
             raise KeyboardInterrupt  # papermill swallows it
-
-
-def _finished(path: Path) -> bool:
-    cells = nbformat.read(path, 4).cells
-    return all(cell.metadata.papermill.status == "completed" for cell in cells)
 
 
 def tables(out: Path, since: float = 0) -> str:

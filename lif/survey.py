@@ -9,6 +9,7 @@ import numpy as np
 
 from lif import cache
 from lif.datasets import Dataset
+from lif.errors import listed
 from lif.extraction import Wanted, describe, extract, plan
 from lif.nbnn import LocalNBNN
 from lif.nbnn.inputs import Split
@@ -19,12 +20,6 @@ from lif.regions import Regions
 # descriptor that an inverted file stores or looks up.
 EXACT_PACE, INDEXED_TIME = 6e10, 1.2e-5
 ESTIMATE = "Estimated time"
-
-
-def listed(items: Iterable[object], most: int = 8) -> str:
-    """Return the first few items, and how many more there are."""
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def findings(data: Dataset) -> list[str]:

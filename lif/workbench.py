@@ -13,7 +13,7 @@ import pandas as pd
 from lif import datasets, metrics, protocols, survey
 from lif.datasets import Dataset
 from lif.distances import distances
-from lif.errors import LifError
+from lif.errors import LifError, listed
 from lif.exchange import export_features, load_features
 from lif.extraction import extract
 from lif.fusion import Fusion
@@ -137,20 +137,20 @@ def _split(
     if len(sets) == 2:
         splits = protocols.fixed(data, sets[1], labelled, trials, seed)
         if len(copies := sets[1].names[np.isin(sets[1].digests, data.digests)]):
-            notes.append(f"Duplicates of labelled files, so not tested: {survey.listed(copies)}")
+            notes.append(f"Duplicates of labelled files, so not tested: {listed(copies)}")
         return data + sets[1], splits, notes
     units = (
         pd.Series(data.groups if by == "object" else data.digests).groupby(data.labels).nunique()
     )
     unit = "object" if by == "object" and data.has_objects else "image"
     if not labelled and len(small := units.index[units < 2]):
-        notes.append(f"Classes too small, with one {unit}, and left out: {survey.listed(small)}")
+        notes.append(f"Classes too small, with one {unit}, and left out: {listed(small)}")
         data, units = data[~np.isin(data.labels, small)], units[units >= 2]
     if len(units) < 2:
         hint = "; --by image splits an object's views" if unit == "object" else ""
         raise LifError(f"{data.name} needs two classes of at least two {unit}s each{hint}")
     labelled = labelled or [3 * int(units.min()) // 4]
-    notes.append(f"Labelling {survey.listed(labelled)} {unit}(s) a class, in {trials} trial(s)")
+    notes.append(f"Labelling {listed(labelled)} {unit}(s) a class, in {trials} trial(s)")
     protocol = protocols.by_object if by == "object" else protocols.by_image
     return data, protocol(data, labelled, trials, seed), notes
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from lif.datasets.dataset import Dataset
 from lif.datasets.folders import files
-from lif.errors import LifError
+from lif.errors import LifError, listed
 from lif.locations import data_folder
 
 
@@ -71,7 +71,7 @@ def by_hand(name: str) -> str:
 
 def _require(name: str, root: Path, gaps: list[str], found: bool) -> None:
     if gaps:
-        listing = ", ".join(gaps[:6]) + (f" and {len(gaps) - 6} more" if len(gaps) > 6 else "")
+        listing = listed(gaps, 6)
         state = f"is incomplete under {root}: it lacks {listing}" if found else f"is not in {root}"
         raise LifError(
             f"{SOURCES[name].title} {state}. Run `lif download {name}`, or {by_hand(name)}. "

@@ -12,6 +12,7 @@ from lif import paper
 from lif.evaluation import Result
 from lif.plots.style import canvas, palette, shown, styled
 
+MARKERS = "osD^vPX<"
 PAPER: dict[str, Any] = {
     "marker": "*",
     "s": 150,
@@ -54,7 +55,7 @@ def curves(result: Result, unit: str = "objects") -> Figure:
         x = rows.labelled + step * (i - (len(order) - 1) / 2)
         style: dict[str, Any] = {
             "color": colours[name],
-            "marker": "osD^vPX<"[i % 8],
+            "marker": MARKERS[i % len(MARKERS)],
             "markersize": 5,
         }
         label = f"{shown(name)}  {rows.f_measure.iloc[-1]:.2f}"
@@ -107,9 +108,7 @@ def class_table(result: Result) -> Figure:
     notes = table.map("{:.2f}".format)
     notes.iloc[-1] = table.iloc[-1].map("{:.3f}".format)
     for name in summary.index[summary.paper.notna()] if len(table) == len(paper.TABLE1) else []:
-        notes[name] += paper.TABLE1[name].map(
-            lambda value: f" ({value:.3f}".removesuffix("0") + ")"
-        )
+        notes[name] += paper.TABLE1[name].map(lambda value: f" ({paper.printed(value)})")
     figure = canvas(1.5 + 1.1 * len(summary), 1.3 + 0.36 * len(table), result.rendered)
     axes = figure.subplots()
     style = {"vmin": 0, "vmax": 1, "cmap": "Blues", "cbar": False, "linewidths": 1, "fmt": ""}
@@ -133,7 +132,7 @@ def per_class(result: Result) -> Figure:
         handles = []
         for i, (name, colour) in enumerate(palette(table.features).items()):
             values = table[table.features == name].set_index("class").f_measure[part]
-            marker = "osD^vPX<"[i % 8]
+            marker = MARKERS[i % len(MARKERS)]
             handles += axes.plot(values, range(len(part)), marker, color=colour, ms=4.5, alpha=0.85)
         axes.axvline(1 / table["class"].nunique(), color="0.4", linestyle=":")
         _rows(axes, list(part))
