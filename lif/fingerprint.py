@@ -12,7 +12,8 @@ import importlib.metadata
 import importlib.util
 import sys
 import uuid
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from inspect import iscode
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -52,9 +53,18 @@ def _library(module: str) -> str | None:
     return top if top in sys.stdlib_module_names else None
 
 
-def _nested(code: CodeType) -> list[CodeType]:
-    inner = (_nested(c) for c in code.co_consts if isinstance(c, CodeType))
-    return [code, *(c for codes in inner for c in codes)]
+@lru_cache(maxsize=4096)
+def _steps(code: CodeType) -> list[dis.Instruction]:
+    """Return the instructions of `code` and of the functions within it."""
+    inner = (_steps(c) for c in code.co_consts if iscode(c))
+    return [*dis.get_instructions(code), *(step for steps in inner for step in steps)]
+
+
+@lru_cache(maxsize=4096)
+def _program(code: CodeType) -> str:
+    """Return a digest of the instructions, whatever lines they are on."""
+    steps = _steps(code)
+    return fingerprint(*((s.opname, None if iscode(s.argval) else s.argval) for s in steps))
 
 
 class _Walk:
@@ -121,7 +131,7 @@ class _Walk:
     def function(self, function: FunctionType) -> object:
         if library := _library(function.__module__ or "builtins"):
             return library, function.__qualname__
-        steps = [s for code in _nested(function.__code__) for s in dis.get_instructions(code)]
+        steps = _steps(function.__code__)
         names = sorted({s.argval for s in steps if s.opcode in dis.hasname})
         imports = [s.argval for s in steps if s.opname == "IMPORT_NAME" and s.argval]
         reached = [function.__globals__.get(s.argval) for s in steps if s.opname == "LOAD_GLOBAL"]
@@ -134,10 +144,8 @@ class _Walk:
             if isinstance(module, ModuleType) and not _library(module.__name__):
                 members = [getattr(module, name, None) for name in names]
                 reached += [m for m in members if not any(m is r for r in reached)]
-        code = tuple(
-            (s.opname, None if isinstance(s.argval, CodeType) else s.argval) for s in steps
-        )
-        return code, function.__defaults__, function.__kwdefaults__, tuple(reached)
+        defaults = function.__defaults__, function.__kwdefaults__
+        return _program(function.__code__), defaults, tuple(reached)
 
 
 def _try_import(name: str) -> ModuleType | None:
