@@ -51,6 +51,21 @@ def test_both_searches_agree_with_brute_force(kind):
     np.testing.assert_allclose(found, expected, rtol=5e-5)
 
 
+@pytest.mark.parametrize("kind", ["offset", "two offsets", "heavy tails"])
+@pytest.mark.parametrize("copies", [0, 1])
+def test_large_batches_in_few_dimensions_agree_with_brute_force(kind, copies, monkeypatch):
+    """A copy of a labelled image is at distance 0, where FAISS's fused kernel is inexact."""
+    calls, original = [], faiss.knn
+    monkeypatch.setattr(faiss, "knn", lambda *given: calls.append(1) or original(*given))
+    random = np.random.default_rng(0)
+    arrays = [KINDS[kind](random, 500) for _ in range(24)]
+    arrays += arrays[:copies]
+    labels, split = np.arange(len(arrays)) % 2, (np.arange(4), np.arange(4, len(arrays))[::-1])
+    (found,) = lif.image_to_class_distances(arrays, labels, [split])
+    np.testing.assert_allclose(found, brute_force(arrays, labels, split), rtol=5e-5)
+    assert bool(calls) == (kind != "two offsets")
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_splits_agree_with_brute_force(seed):
     """Few or many splits, tests that repeat or are labelled too, images that no split uses."""
@@ -116,7 +131,7 @@ def test_work_follows_the_pairs_that_the_splits_need(monkeypatch):
         "pairwise_distances",
         lambda x, y, m: pairs.append(len(x) * len(y)) or original(x, y, m),
     )
-    arrays, labels = clusters()
+    arrays, labels = clusters(dimension=40)
     lif.image_to_class_distances(arrays, labels, [(np.arange(24), np.arange(24, 30))])
     assert sum(pairs) == 24 * 400 * 6 * 400
     pairs.clear()

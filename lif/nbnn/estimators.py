@@ -12,10 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 from lif.errors import LifError
 from lif.nbnn import inputs
 from lif.nbnn.inputs import Arrays
-from lif.nbnn.tiles import Side, between
+from lif.nbnn.one_way import LARGE, one_way
+from lif.nbnn.tiles import Side
 from lif.parallel import parallel_map
 
-BATCH = 8192  # query descriptors a task
+BATCH = 8192  # query descriptors a task; more in few dimensions
 
 
 class ImageToClass(ClassifierMixin, BaseEstimator):
@@ -38,7 +39,8 @@ class ImageToClass(ClassifierMixin, BaseEstimator):
         counts = np.array([len(array) for array in arrays], int)
         distances = np.full((len(arrays), len(self.classes_)), np.inf)
         if len(found := np.flatnonzero(counts)):
-            starts = np.flatnonzero(np.diff(np.cumsum(counts[found]) // BATCH)) + 1
+            ends, rows = np.cumsum(counts[found]), max(BATCH, 2 * LARGE // len(self.centre_))
+            starts = np.flatnonzero(np.diff((ends - 1) * round(ends[-1] / rows) // ends[-1])) + 1
             batches = [[arrays[i] for i in batch] for batch in np.split(found, starts)]
             distances[found] = self._distances(batches)
         return distances
@@ -112,13 +114,9 @@ class NBNN(ImageToClass):
         self.searchers_ = list(parallel_map(self._searcher, classes, local=True))
 
     def _searcher(self, arrays: Arrays) -> Side | faiss.Index:
-        return (
-            self._index(self.index, self.search, arrays) if self.index else self._side(arrays, True)
-        )
-
-    def _side(self, arrays: Arrays, labelled: bool) -> Side:
-        mask = np.full((1, len(arrays)), labelled)
-        return Side(arrays, self.centre_, mask, ~mask)
+        if self.index:
+            return self._index(self.index, self.search, arrays)
+        return Side.of(arrays, self.centre_, labelled=True)
 
     def _distances(self, batches: list[list[np.ndarray]]) -> np.ndarray:
         squared = self.squared or self.binary_
@@ -126,14 +124,14 @@ class NBNN(ImageToClass):
         def search(job: tuple[Arrays, Side | np.ndarray, Any]) -> np.ndarray:
             arrays, queries, searcher = job
             if isinstance(queries, Side):
-                return between(searcher, queries, squared)[1][0]
+                return one_way(queries, searcher, squared)
             squares = searcher.search(queries, 1)[0][:, 0].clip(min=0)
             if squares.max() > 1e38:
                 raise LifError(f"index={self.index!r} found no neighbour; search it more widely")
             return by_image(squares if squared else np.sqrt(squares), arrays)
 
         exact = isinstance(self.searchers_[0], Side)
-        queries = [self._side(batch, False) if exact else self._centred(batch) for batch in batches]
+        queries = [Side.of(b, self.centre_, False) if exact else self._centred(b) for b in batches]
         jobs = [(*pair, s) for pair in zip(batches, queries, strict=True) for s in self.searchers_]
         sums, width = list(parallel_map(search, jobs, local=True)), len(self.searchers_)
         return np.vstack([np.column_stack(sums[i : i + width]) for i in range(0, len(sums), width)])

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from lif.errors import LifError
 from lif.nbnn import inputs
+from lif.nbnn.estimators import NBNN
 from lif.nbnn.inputs import Arrays, Split
+from lif.nbnn.one_way import NARROW
 from lif.nbnn.tiles import Side, between
 from lif.parallel import parallel_map
 
@@ -39,6 +41,10 @@ def image_to_class_distances(
         inputs.require_every_class(classes, codes, counts * labelled[s])
     if not len(splits):
         return []
+    if len(splits) == 1 and arrays[0].shape[1] <= NARROW:  # NBNN batches across the classes
+        known, test = np.flatnonzero(labelled), np.arange(len(arrays))[splits[0][1]]
+        nbnn = NBNN(squared).fit([arrays[i] for i in known], codes[known])
+        return [nbnn.image_to_class_distance([arrays[i] for i in test])]
 
     squared, centre = squared or inputs.is_binary(arrays), inputs.centre_of(arrays)
     members = [np.flatnonzero(codes == c) for c in range(len(classes))]

@@ -81,6 +81,16 @@ class Side:
             roles = _bits(labelled[:, images]), _bits(tested[:, images])
             self.blocks.append(Block(slice(starts[0], stops[-1]), cuts, feeds[images], *roles))
 
+    @classmethod
+    def of(cls, arrays: Arrays, centre: np.ndarray, labelled: bool) -> "Side":
+        """Lay out images that are all labelled, or all tested, in one split."""
+        mask = np.full((1, len(arrays)), labelled)
+        return cls(arrays, centre, mask, ~mask)
+
+    def sums(self, best: np.ndarray, other: "Side", squared: bool) -> np.ndarray:
+        """Add up, for each split and image, this side's `closest` against the other."""
+        return _sums(best, other.uses, self.spans, self.tested, squared)
+
 
 def _bits(mask: np.ndarray) -> int:
     return int.from_bytes(np.packbits(mask.any(axis=1)).tobytes())
@@ -91,6 +101,12 @@ def between(a: Side, b: Side, squared: bool) -> tuple[np.ndarray, np.ndarray]:
 
     Each is (splits, images), and 0 where the split does not test the image.
     """
+    a_best, b_best = closest(a, b)
+    return a.sums(a_best, b, squared), b.sums(b_best, a, squared)
+
+
+def closest(a: Side, b: Side) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for a and then b, (the other's slots, descriptors) least squared distances."""
     a_best = np.full((b.uses.shape[1], len(a.vectors)), np.inf, np.float32)
     b_best = a_best if a is b else np.full((a.uses.shape[1], len(b.vectors)), np.inf, np.float32)
     for j, q in enumerate(b.blocks):
@@ -106,10 +122,7 @@ def between(a: Side, b: Side, squared: bool) -> tuple[np.ndarray, np.ndarray]:
                     x, p.cuts, p.feeds, a_best, p.rows.start,
                     y, q.cuts, q.feeds, b_best, q.rows.start,
                 )  # fmt: skip
-    return (
-        _sums(a_best, b.uses, a.spans, a.tested, squared),
-        _sums(b_best, a.uses, b.spans, b.tested, squared),
-    )
+    return a_best, b_best
 
 
 @njit(cache=True, nogil=True, fastmath=True)
