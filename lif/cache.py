@@ -5,10 +5,11 @@ killed or share the cache, and a damaged entry reads as a missing one.
 """
 
 import io
+import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +27,12 @@ class CacheError(LifError):
 def entry(key: str) -> Path:
     """Return the file that holds `key`, a relative path."""
     return cache_folder() / key
+
+
+def holds(folder: str, names: Iterable[str]) -> list[bool]:
+    """Say which of the keys `folder/name` have an entry, sound or not."""
+    root = entry(folder)
+    return [os.access(f"{root}/{name}", os.F_OK) for name in names]
 
 
 def write(path: Path, content: bytes) -> None:

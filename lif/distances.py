@@ -81,5 +81,5 @@ def _content(arrays: Arrays) -> np.ndarray:
         return np.frombuffer(digest.digest(), np.uint8)
 
     if isinstance(arrays, Features):
-        return cache.cached(f"contents/{fingerprint(arrays.key, arrays.digests)}", compute)
+        return cache.cached(f"contents/{fingerprint(arrays.recipe.key, arrays.digests)}", compute)
     return compute()

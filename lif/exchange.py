@@ -16,8 +16,9 @@ from lif.datasets import Dataset
 from lif.datasets.folders import files, is_image, text
 from lif.errors import LifError
 from lif.extraction import Features
-from lif.nbnn.inputs import Arrays, checked
+from lif.nbnn.inputs import Arrays
 from lif.regions import Regions
+from lif.vectors import checked
 
 
 def read_oxford(path: str | Path) -> tuple[Regions, np.ndarray]:

@@ -3,64 +3,28 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lif import cache, descriptors, detectors
-from lif.datasets.dataset import READER, Dataset, digest, picture
+from lif.datasets.dataset import Dataset
 from lif.errors import LifError
-from lif.fingerprint import fingerprint
 from lif.fusion import Fusion, terms
-from lif.nbnn.inputs import checked
-from lif.parallel import parallel_map, threads
-from lif.regions import Descriptor, Detector, Regions
+from lif.parallel import may_spawn, parallel_map, threads
+from lif.recipes import Recipe, Task, current_key, describe_all, store_all
+from lif.regions import Descriptor, Detector
+from lif.vectors import checked
 
 Wanted = str | Descriptor
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to get one kind of features from an image."""
-
-    name: str
-    descriptor: Descriptor
-    detector: Detector
-    mirror: bool
-
-    def regions(self, image: np.ndarray) -> Regions:
-        regions = self.detector(image.copy())
-        if not isinstance(regions, Regions):
-            raise LifError(f"the detector must return lif.Regions, not {type(regions).__name__}")
-        return regions
-
-
-def describe(path: Path, recipes: Sequence[Recipe]) -> list[np.ndarray]:
-    """Return each recipe's descriptors of one file. Recipes with one detector share its work."""
-    original = picture(path)
-    parts: list[list[np.ndarray]] = [[] for _ in recipes]
-    for mirrored, image in enumerate((original, original[:, ::-1])):
-        found: dict[int, Regions] = {}
-        for recipe, arrays in zip(recipes, parts, strict=True):
-            if mirrored and not recipe.mirror:
-                continue
-            owner = f"{recipe.name} on {path}"
-            first = [other.detector for other in recipes].index(recipe.detector)
-            try:
-                if first not in found:
-                    found[first] = recipe.regions(image)
-                if not len(regions := found[first]):
-                    continue
-                values = recipe.descriptor(image.copy(), regions)
-            except Exception as error:  # anyone's code may run here
-                kind = "" if isinstance(error, LifError) else f"{type(error).__name__}: "
-                raise LifError(f"{owner}: {kind}{error}") from error
-            array = checked(values, owner)
-            if len(array) != len(regions):
-                raise LifError(f"{owner}: expected shape ({len(regions)}, d), not {array.shape}")
-            arrays.append(array if array.dtype in (bool, np.float64) else array.astype("f"))
-    return [np.concatenate(arrays) if arrays else np.empty((0, 0), "f") for arrays in parts]
+# An image is many short calls that take turns with Python's lock, so threads scale poorly. Large
+# jobs go to processes, unless they run a user's code or a network, which threads can share.
+MANY = 1000  # arrays; fewer do not repay the processes' start
+BUILT_IN = [*descriptors.DESCRIPTORS.values(), *detectors.DETECTORS.values()]
+PORTABLE = set(map(type, BUILT_IN)) - {descriptors.OnPatches, descriptors.DINOv2}
 
 
 @dataclass(eq=False)
@@ -68,7 +32,6 @@ class Features(Sequence[np.ndarray]):
     """One (regions, dimension) array an image, read from the cache when it is asked for."""
 
     recipe: Recipe
-    key: str = field(repr=False)
     paths: list[Path] = field(repr=False)
     digests: list[str] = field(repr=False)
 
@@ -87,37 +50,21 @@ class Features(Sequence[np.ndarray]):
 
     def entry(self, index: int) -> str:
         """Return the cache key of one image's array."""
-        return f"features/{self.key}/{self.digests[index]}"
+        return f"{self.recipe.key}/{self.digests[index]}"
 
     def _stored(self, index: int) -> np.ndarray:
         job = [(self.paths[index], self.digests[index], [self.recipe])]
         return cache.cached(self.entry(index), lambda: self._again(job))
 
-    def _again(self, job: list["Task"]) -> np.ndarray:
-        if _key(self.recipe) != self.key:
+    def _again(self, job: list[Task]) -> np.ndarray:
+        if current_key(self.recipe) != self.recipe.key:
             raise LifError(f"{self.recipe.name} has left the cache; call lif.extract again")
-        return next(parallel_map(_describe_all, [job]))[0][0]
+        return next(parallel_map(describe_all, [job]))[0][0]
 
     @cached_property
     def _empty(self) -> np.ndarray:
         arrays = (self._stored(i) for i in range(len(self)))
         return next((array[:0].copy() for array in arrays if len(array)), np.empty((0, 0), "f"))
-
-
-Task = tuple[Path, str, list[Recipe]]
-
-
-def _describe_all(tasks: list[Task]) -> list[list[np.ndarray]]:
-    results = []
-    for path, expected, recipes in tasks:
-        results.append(describe(path, recipes))
-        if digest(path) != expected:
-            raise LifError(f"{path} changed while it was in use; run again")
-    return results
-
-
-def _key(recipe: Recipe) -> str:
-    return fingerprint(recipe.descriptor, recipe.detector, recipe.mirror, READER, describe)
 
 
 def named(wanted: Wanted | Iterable[Wanted] | Mapping[str, Wanted]) -> dict[str, Wanted]:
@@ -152,8 +99,7 @@ def plan(
             raise LifError(f"features {name!r}: expected a name or a function, not {descriptor!r}")
         own = getattr(descriptor, "detector", detectors.HessianLaplace())
         recipe = Recipe(name, descriptor, chosen or own, mirror)
-        key = _key(recipe)
-        return distinct.setdefault(key, Features(recipe, key, data.paths, digests))
+        return distinct.setdefault(recipe.key, Features(recipe, data.paths, digests))
 
     result: dict[str, Any] = {}
     for name, item in named(features).items():
@@ -180,17 +126,29 @@ def extract(
     image flipped left to right.
     """
     result, distinct = plan(data, features, detector, mirror)
-    missing = {}
-    for i in range(len(data)):
-        if lacking := [f for f in distinct if not cache.entry(f.entry(i)).exists()]:
-            missing[i] = lacking
-    tasks = [(data.paths[i], fs[0].digests[i], [f.recipe for f in fs]) for i, fs in missing.items()]
-    size = min(8, len(tasks) // (4 * threads()) + 1)
-    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    done = (
-        arrays for batch in parallel_map(_describe_all, batches, "extracting") for arrays in batch
-    )
-    for arrays, (i, lacking) in zip(done, missing.items(), strict=True):
-        for owner, array in zip(lacking, arrays, strict=True):
-            cache.save(owner.entry(i), array)
+    tasks = missing(distinct)
+    recipes = [recipe for _, _, lacking in tasks for recipe in lacking]
+    kinds = {type(part) for recipe in recipes for part in (recipe.descriptor, recipe.detector)}
+    if len(recipes) >= MANY and kinds <= PORTABLE and may_spawn():
+        list(parallel_map(store_all, _batches(tasks), "extracting", processes=True))
+        tasks = missing(distinct)
+    done = chain.from_iterable(parallel_map(describe_all, _batches(tasks), "extracting"))
+    for arrays, (_, name, lacking) in zip(done, tasks, strict=True):
+        for recipe, array in zip(lacking, arrays, strict=True):
+            cache.save(f"{recipe.key}/{name}", array)
     return result
+
+
+def missing(features: Sequence[Features]) -> list[Task]:
+    """Return a task for each image that lacks any of a dataset's features."""
+    held = zip(*(cache.holds(f.recipe.key, f.digests) for f in features), strict=True)
+    return [
+        (features[0].paths[i], features[0].digests[i], lacking)
+        for i, flags in enumerate(held)
+        if (lacking := [f.recipe for f, flag in zip(features, flags, strict=True) if not flag])
+    ]
+
+
+def _batches(tasks: list[Task]) -> list[list[Task]]:
+    size = min(8, len(tasks) // (4 * threads()) + 1)
+    return [tasks[start : start + size] for start in range(0, len(tasks), size)]

@@ -1,9 +1,11 @@
-"""The one parallel map: threads by default, a Dask cluster on request.
+"""The one parallel map: threads by default, processes or a Dask cluster on request.
 
 Each task runs its libraries on one thread, so results do not depend on the thread count.
 """
 
+import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections import deque
@@ -16,6 +18,7 @@ from typing import Any, TypeVar
 import cv2
 import faiss
 import joblib
+from joblib.externals import loky
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -24,6 +27,10 @@ from lif.errors import LifError, whole
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 BAR = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed} gone, {remaining} left"
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
+)
+IDLE = 5  # seconds that a worker process waits for a task; so it ends even if its parent is killed
 
 _clients: list[Any] = []  # of the `cluster` blocks that are open
 _thread = threading.local()
@@ -36,15 +43,23 @@ def threads() -> int:
     return whole("LIF_THREADS", int(value) if value.isdecimal() else value)
 
 
+def may_spawn() -> bool:
+    """Say whether this machine's cores are there for worker processes to take."""
+    nested = getattr(_thread, "is_worker", False) or multiprocessing.parent_process()
+    return threads() > 1 and not nested and not _clients
+
+
 def parallel_map(
     function: Callable[[Job], Outcome],
     jobs: Sequence[Job],
     label: str | None = None,
     local: bool = False,
+    processes: bool = False,
 ) -> Iterator[Outcome]:
     """Yield `function(job)` for each job in order, with a progress bar if given a label.
 
-    `local` keeps the tasks off a cluster, for those that share a large index.
+    `local` keeps the tasks off a cluster, for those that share a large index. `processes` shares
+    them with new interpreters: never forks, because FAISS hangs in a fork.
     """
     if getattr(_thread, "is_worker", False):  # the outer map has the cores already
         yield from map(function, jobs)
@@ -59,6 +74,9 @@ def parallel_map(
             executor = _clients[-1].get_executor(pure=False)
             workers = sum(_clients[-1].nthreads().values())
             outcomes = _in_order(executor.submit, tasks, 4 * max(workers, 4))
+        elif processes:
+            submit = stack.enter_context(_helpers(threads() - 1, function))
+            outcomes = _in_order(submit, jobs, 32 * threads())
         elif len(jobs) == 1:  # here, so that a map within it can use the cores
             outcomes = map(function, jobs)
         else:
@@ -92,6 +110,30 @@ def _in_order(submit: Callable[[Any], Future], tasks: Iterable[Any], ahead: int)
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
+
+
+@contextmanager
+def _helpers(count: int, function: Callable[[Job], Outcome]) -> Iterator[Callable[[Job], Future]]:
+    """Give a `submit` that hands a job to a new process or, if they all have work, does it here."""
+    deaf = signal.SIGINT, signal.SIG_IGN  # Ctrl-C is the parent's to handle
+    executor = loky.ProcessPoolExecutor(
+        count, timeout=IDLE, initializer=signal.signal, initargs=deaf, env=ONE_THREAD
+    )
+    handed: list[Future] = []
+
+    def submit(job: Job) -> Future:
+        handed[:] = [future for future in handed if not future.done()]
+        if len(handed) <= 2 * count:
+            handed.append(executor.submit(function, job))
+            return handed[-1]
+        here: Future[Outcome] = Future()
+        here.set_result(function(job))
+        return here
+
+    try:
+        yield submit
+    finally:  # an interpreter is slow to end, so only unfinished work is waited for
+        executor.shutdown(wait=not all(future.done() for future in handed))
 
 
 @contextmanager

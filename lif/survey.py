@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lif import cache
 from lif.datasets import Dataset
 from lif.errors import listed
-from lif.extraction import Wanted, describe, extract, plan
+from lif.extraction import Wanted, extract, missing, plan
 from lif.nbnn import LocalNBNN
 from lif.nbnn.inputs import Split
 from lif.parallel import threads
+from lif.recipes import describe
 from lif.regions import Regions
 
 # One core's pace, roughly: multiply-adds a second in the exact search, and seconds for each
@@ -49,7 +49,7 @@ def outlook(
     classifier: Any = None,
     **options: Any,
 ) -> list[str]:
-    """Name the images without regions, and estimate the time of a run with nothing cached.
+    """Name the images without regions, and estimate the time of a run with no search cached.
 
     `wanted` and `options` are as for `extract`.
     """
@@ -67,15 +67,15 @@ def outlook(
     if len(blank := data.names[np.any(np.equal(counts, 0), axis=0)]):
         lines.append(f"Featureless, so unclassified where no region is found: {listed(blank)}")
 
-    sample = data.paths[np.argsort(counts[0])[len(data) // 2]]
-    recipes = [features.recipe for features in planned]
-    describe(sample, recipes)  # the first call loads code and models
-    start = time.perf_counter()
-    arrays = describe(sample, recipes)
-    waiting = sum(
-        not all(cache.entry(f.entry(i)).exists() for f in planned) for i in range(len(data))
-    )
-    seconds = (time.perf_counter() - start) * waiting
+    typical = int(np.argsort(counts[0])[len(data) // 2])
+    recipes, seconds = [features.recipe for features in planned], 0.0
+    if waiting := len(missing(planned)):
+        describe(data.paths[typical], recipes)  # the first call loads code and models
+        start = time.perf_counter()
+        arrays = describe(data.paths[typical], recipes)
+        seconds = (time.perf_counter() - start) * waiting
+    else:
+        arrays = [features[typical] for features in planned]
     for recipe, count, array in zip(recipes, counts, arrays, strict=True):
         count = count * (1 + recipe.mirror)
         sizes = np.array([[count[side].sum() for side in split] for split in splits])

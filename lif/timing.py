@@ -9,11 +9,12 @@ from sklearn.base import clone
 
 from lif import cache
 from lif.datasets import Dataset
-from lif.extraction import Features, describe
+from lif.extraction import Features
 from lif.fingerprint import fingerprint
 from lif.fusion import Fusion
 from lif.nbnn.inputs import Split
 from lif.parallel import parallel_map
+from lif.recipes import describe
 
 SAMPLE = 12  # test images
 
@@ -38,7 +39,6 @@ def seconds_per_image(
         fitted = clone(classifier).fit(features[labelled], data.labels[labelled])
         return list(parallel_map(measure, [fitted], local=True))[0]
 
-    key = fingerprint(
-        features.key, features.digests, split, classifier, measure.__code__.co_code, platform.node()
-    )
+    work = features.recipe.key, features.digests, split, classifier
+    key = fingerprint(work, measure.__code__.co_code, platform.node())
     return float(cache.cached(f"timings/{key}", compute))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -20,3 +21,11 @@ def brute_force(arrays, labels, split, metric="euclidean"):
 
 def command(*arguments, **options):
     return subprocess.run([*LIF, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.002)

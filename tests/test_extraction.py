@@ -45,7 +45,7 @@ def test_extract_gives_what_the_descriptors_give(demo, image):
 
 def test_a_second_run_decodes_nothing(demo, cold, monkeypatch):
     first = lif.extract(demo[:4], defined(CELL))["mine"][:]
-    monkeypatch.setattr(extraction, "_describe_all", None)
+    monkeypatch.setattr(extraction, "describe_all", None)
     again = lif.extract(demo[:4], defined("# a comment\n" + CELL))["mine"][:]
     np.testing.assert_array_equal(np.vstack(first), np.vstack(again))
 

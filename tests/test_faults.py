@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import LIF, command
+from support import LIF, command, wait_for
 
 import lif
 
@@ -37,14 +37,6 @@ def finish(process):
     output = process.communicate(timeout=200)[0]
     assert process.returncode == 0
     return output
-
-
-def wait_for(condition, process):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def test_killed_runs_resume_and_runs_share_a_cache_at_any_thread_count(toys, tmp_path):

@@ -6,8 +6,9 @@ from support import ROOT
 
 LAYERS = [
     "errors locations paper tables",
-    "cache fingerprint images metrics names parallel regions",
-    "pyramid nbnn datasets",
+    "cache fingerprint images metrics names parallel regions vectors",
+    "pictures",
+    "pyramid nbnn datasets recipes",
     "patches protocols fusion",
     "histograms",
     "detectors",

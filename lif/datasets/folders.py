@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from lif import cache
-from lif.datasets.dataset import READER, Dataset, digest, picture
+from lif.datasets.dataset import Dataset
 from lif.errors import LifError
 from lif.images import SUFFIXES
 from lif.parallel import parallel_map
+from lif.pictures import READER, digest, picture
 
 CLUTTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini"}
 CLUTTER |= {"system volume information", "lost+found", "lif-cache"}

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from lif import cache
-from lif.datasets.dataset import Dataset, digest
+from lif.datasets.dataset import Dataset
 from lif.datasets.published import mask_path
 from lif.fingerprint import fingerprint
 from lif.images import read_image
 from lif.parallel import parallel_map
+from lif.pictures import digest
 
 
 def masked(data: Dataset) -> Dataset:
