@@ -8,6 +8,7 @@ from benchmarks.timing import machine
 
 PARTS = {
     "extraction": extraction.run,
+    "two-cores": extraction.two_cores,
     "search": search.run,
     "one-thread": search.one_thread,
     "index": search.approximate,

@@ -1,15 +1,17 @@
 """Time a region, from decoded images; and `lif.extract` from files on one core and two."""
 
+import os
+import tempfile
 from collections.abc import Callable
 from functools import partial
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 
 import lif
 from benchmarks import vlfeat
-from benchmarks.timing import best, show, threads
-from lif import cache
+from benchmarks.timing import best, cores, show, threads
 from lif.pyramid import grey
 
 THRESHOLDS = {"eth80": 0.0005, "caltech101": 0.003}  # give VLFeat about lif's density
@@ -28,8 +30,11 @@ def per_region(describe: Callable, images: list[np.ndarray]) -> tuple[float, flo
 
 
 def cold(data: lif.datasets.Dataset, count: int) -> float:
-    cache.clear()
-    with threads(count):
+    """Return the seconds that extraction takes with an empty cache, starting workers included."""
+    # A new folder, and nothing left to write: clearing a cache keeps the disk busy for a while.
+    folder = tempfile.mkdtemp(dir=os.environ["LIF_CACHE"])
+    os.sync()
+    with cores(count), patch.dict(os.environ, LIF_CACHE=folder):
         return best(lambda: lif.extract(data, lif.paper.FEATURES), 1)
 
 
@@ -51,5 +56,13 @@ def run() -> None:
                 show(work + "all eight", eight, "VLFeat, SIFT alone", theirs, "µs")
             else:
                 print("  VLFeat skipped: install libvlfeat1")
-        two, one = (cold(data[::2], count) for count in (2, 1))
-        show(f"{name}: extract, two cores", two, "one core", one)
+
+
+def two_cores() -> None:
+    """All eight descriptors; the better of two runs, taken in turns."""
+    for name in THRESHOLDS:
+        whole = lif.datasets.load(name)
+        lif.extract(whole[:1], lif.paper.FEATURES)
+        for data in (whole[::30], whole):
+            two, one = np.min([[cold(data, count) for count in (2, 1)] for _ in range(2)], axis=0)
+            show(f"{name}, {len(data)} images, two cores", two, "one core", one)

@@ -2,9 +2,10 @@
 
 import os
 import platform
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import cv2
@@ -36,6 +37,16 @@ def threads(count: int) -> Iterator[None]:
     with threadpool_limits(count), patch.dict(os.environ, LIF_THREADS=str(count)):
         yield
     cv2.setNumThreads(before)
+
+
+@contextmanager
+def cores(count: int) -> Iterator[None]:
+    """Like `threads`, but on Linux the other cores are out of reach, even for saving results."""
+    with threads(count), ExitStack() as stack:
+        if sys.platform == "linux":
+            stack.callback(os.sched_setaffinity, 0, allowed := os.sched_getaffinity(0))
+            os.sched_setaffinity(0, sorted(allowed)[:count])
+        yield
 
 
 def show(work: str, ours: float, peer: str, theirs: float, unit: str = "s") -> None:
