@@ -8,8 +8,9 @@ from benchmarks.timing import machine
 
 PARTS = {
     "extraction": extraction.run,
-    "two-cores": extraction.two_cores,
+    "extraction-cores": extraction.two_cores,
     "search": search.run,
+    "search-cores": search.two_cores,
     "one-thread": search.one_thread,
     "index": search.approximate,
     "scaling": scaling.run,

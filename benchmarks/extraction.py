@@ -11,7 +11,7 @@ import numpy as np
 
 import lif
 from benchmarks import vlfeat
-from benchmarks.timing import best, cores, show, threads
+from benchmarks.timing import best, cores, show, threads, two_against_one
 from lif.pyramid import grey
 
 THRESHOLDS = {"eth80": 0.0005, "caltech101": 0.003}  # give VLFeat about lif's density
@@ -59,10 +59,9 @@ def run() -> None:
 
 
 def two_cores() -> None:
-    """All eight descriptors; the better of two runs, taken in turns."""
+    """All eight descriptors, on a small part of each dataset and on the whole."""
     for name in THRESHOLDS:
         whole = lif.datasets.load(name)
         lif.extract(whole[:1], lif.paper.FEATURES)
         for data in (whole[::30], whole):
-            two, one = np.min([[cold(data, count) for count in (2, 1)] for _ in range(2)], axis=0)
-            show(f"{name}, {len(data)} images, two cores", two, "one core", one)
+            two_against_one(f"extract, {name}, {len(data)} images", partial(cold, data))

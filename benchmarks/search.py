@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import lif
-from benchmarks.timing import best, show, threads
+from benchmarks.timing import best, cores, show, threads, two_against_one
 from lif.nbnn.inputs import Split
 
 Arrays = list[np.ndarray]
@@ -61,17 +61,12 @@ def run() -> None:
     nbnn = lif.NBNN().fit([arrays[i] for i in known], data.labels[known])
     nbnn.predict(arrays[:1])
     with threads(2):
-        two = against_flat("Figure 3, SIFT, 4 classes", arrays, data.labels, splits)
+        ours = against_flat("Figure 3, SIFT, 4 classes", arrays, data.labels, splits)
         against_flat("Figure 3, one split", arrays, data.labels, splits[-1:])
         pool, query = pools(arrays, data.labels, splits[10][0])[0], arrays[splits[10][1][0]]
         tree, queries = KDTree(pool), sum(len(arrays[i]) for _, test in splits for i in test)
         each = best(lambda: tree.query(query, workers=2), 1) / len(query)
-        show("Figure 3, SIFT, 4 classes", two, "k-d trees, from 1 image", each * queries * 4)
-    with threads(1):
-        one = best(lambda: lif.image_to_class_distances(arrays, data.labels, splits), 1)
-    show("Figure 3, two cores", two, "one core", one)
-
-    with threads(2):
+        show("Figure 3, SIFT, 4 classes", ours, "k-d trees, from 1 image", each * queries * 4)
         for name in ("sf", "gm", "sc", "surf", "sift"):
             figure2(name)
         for name, classes, size in (("eth80", 8, 9), ("caltech101", 17, 30)):
@@ -84,6 +79,17 @@ def figure2(name: str) -> None:
     splits, work = lif.protocols.by_object(data, [1, 5, 9]), f"{name}, {arrays[0].shape[1]}-D"
     against_flat(f"Figure 2, {work}, 2 classes", arrays, data.labels, splits)
     against_flat(f"Figure 2, {work}, one split", arrays, data.labels, splits[-1:])
+
+
+def two_cores() -> None:
+    data, arrays = part("caltech101", 12, "sift")
+    splits = lif.protocols.by_image(data, [10, 20, 30])
+
+    def search(count: int) -> float:
+        with cores(count):
+            return best(lambda: lif.image_to_class_distances(arrays, data.labels, splits), 1)
+
+    two_against_one("Figure 3, SIFT, 12 classes", search)
 
 
 def one_thread() -> None:

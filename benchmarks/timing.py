@@ -54,3 +54,9 @@ def show(work: str, ours: float, peer: str, theirs: float, unit: str = "s") -> N
     print(
         f"  {work:44} {ours:8.3g} {unit:2} | {peer:22} {theirs:8.3g} {unit:2} | {ratio}", flush=True
     )
+
+
+def two_against_one(work: str, seconds: Callable[[int], float]) -> None:
+    """Show `seconds(2)` beside `seconds(1)`: the better of two runs each, taken in turns."""
+    two, one, two_again, one_again = map(seconds, (2, 1, 2, 1))
+    show(f"{work}, two cores", min(two, two_again), "one core", min(one, one_again))
