@@ -147,3 +147,10 @@ def test_a_descriptor_cannot_spoil_another_s_input(demo, image, cold):
     patches = lif.OnPatches(lambda p: np.multiply(p, 0, out=p)[:, 0])
     found = lif.extract(demo[130], [vandal, patches, "sf"])["sf"][0]
     np.testing.assert_allclose(found, lif.SF()(image, lif.HessianLaplace()(image)), atol=1e-5)
+
+
+def test_an_outlook_on_cached_features_describes_nothing(demo, monkeypatch):
+    data, splits = demo[:4], [(np.arange(2), np.arange(2, 4))]
+    lif.extract(data, "sf")
+    monkeypatch.setattr(lif.survey, "describe", None)
+    assert lif.survey.outlook(data, ["sf"], splits)[-1].startswith("Estimated time")
