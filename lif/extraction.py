@@ -14,7 +14,7 @@ from lif.datasets.dataset import Dataset
 from lif.errors import LifError
 from lif.fusion import Fusion, terms
 from lif.parallel import may_spawn, parallel_map, threads
-from lif.recipes import Recipe, Task, current_key, describe_all, store_all
+from lif.recipes import Recipe, Task, current_key, describe_all, save_all, store_all
 from lif.regions import Descriptor, Detector
 from lif.vectors import checked
 
@@ -133,9 +133,7 @@ def extract(
         list(parallel_map(store_all, _batches(tasks), "extracting", processes=True))
         tasks = missing(distinct)
     done = chain.from_iterable(parallel_map(describe_all, _batches(tasks), "extracting"))
-    for arrays, (_, name, lacking) in zip(done, tasks, strict=True):
-        for recipe, array in zip(lacking, arrays, strict=True):
-            cache.save(f"{recipe.key}/{name}", array)
+    save_all(tasks, done, lambda recipe: recipe.key)
     return result
 
 

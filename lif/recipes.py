@@ -1,7 +1,7 @@
 """From image files to their descriptors. Worker processes import this, so it imports little."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -88,6 +88,15 @@ def describe_all(tasks: list[Task]) -> list[list[np.ndarray]]:
     return results
 
 
+def save_all(
+    tasks: list[Task], results: Iterable[list[np.ndarray]], key: Callable[[Recipe], str]
+) -> None:
+    """Put the tasks' arrays into the cache, in the folder that `key` gives each recipe."""
+    for arrays, (_, name, recipes) in zip(results, tasks, strict=True):
+        for recipe, array in zip(recipes, arrays, strict=True):
+            cache.save(f"{key(recipe)}/{name}", array)
+
+
 _own_key = functools.cache(current_key)
 
 
@@ -97,6 +106,4 @@ def store_all(tasks: list[Task]) -> None:
     A worker process runs the code that is on disk, which may have been edited since its parent
     imported it. So it makes its own keys, and its arrays never pass for the parent's.
     """
-    for (_, name, recipes), arrays in zip(tasks, describe_all(tasks), strict=True):
-        for recipe, array in zip(recipes, arrays, strict=True):
-            cache.save(f"{_own_key(recipe)}/{name}", array)
+    save_all(tasks, describe_all(tasks), _own_key)
