@@ -131,7 +131,7 @@ def test_work_follows_the_pairs_that_the_splits_need(monkeypatch):
         "pairwise_distances",
         lambda x, y, m: pairs.append(len(x) * len(y)) or original(x, y, m),
     )
-    arrays, labels = clusters(dimension=40)
+    arrays, labels = clusters()
     lif.image_to_class_distances(arrays, labels, [(np.arange(24), np.arange(24, 30))])
     assert sum(pairs) == 24 * 400 * 6 * 400
     pairs.clear()
