@@ -12,7 +12,7 @@ import numpy as np
 import lif
 from benchmarks import vlfeat
 from benchmarks.timing import best, cores, show, threads, two_against_one
-from lif.pyramid import grey
+from lif.features.pyramid import grey
 
 THRESHOLDS = {"eth80": 0.0005, "caltech101": 0.003}  # give VLFeat about lif's density
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import lif
 from benchmarks.timing import best
-from lif import cache
-from lif.locations import NOTEBOOKS
+from lif._runtime import cache
+from lif._runtime.locations import NOTEBOOKS
 
 SCRIPT = """
 import lif

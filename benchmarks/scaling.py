@@ -11,7 +11,7 @@ from PIL import Image
 
 import lif
 from benchmarks.timing import best
-from lif import cache
+from lif._runtime import cache
 
 
 def measure(classes: int, images: int, pixels: int) -> str:

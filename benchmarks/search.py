@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 import lif
 from benchmarks.timing import best, cores, show, threads, two_against_one
-from lif.nbnn.inputs import Split
+from lif.classifiers.inputs import Split
 
 Arrays = list[np.ndarray]
 

@@ -10,8 +10,8 @@ import typer
 from typer import Argument, Option
 
 import lif
+from lif._runtime.locations import CHECKOUT, cache_folder, runs_folder
 from lif.errors import LifError, sizes
-from lif.locations import CHECKOUT, cache_folder, runs_folder
 
 app = typer.Typer(
     help="Which local image feature recognises object classes best?",
@@ -55,8 +55,8 @@ def reproduce(
     scheduler: Scheduler = "",
 ) -> None:
     """Run the notebooks, and print their tables."""
-    from lif import publish as publishing
-    from lif import reproduce as running
+    from lif._publishing import publish as publishing
+    from lif._publishing import reproduce as running
 
     chosen, start = running.find(notebooks or []), time.time() - 1
     if not publish:
@@ -105,7 +105,7 @@ def evaluate(
     scheduler: Scheduler = "",
 ) -> None:
     """Compare features on a folder of images, and write a report."""
-    from lif.workbench import Method, evaluate_folder
+    from lif.workbench.jobs import Method, evaluate_folder
 
     method = Method(features, classifier, detector, mirror, index)
     counts = None if labelled is None else sizes("--labelled", labelled)
@@ -129,8 +129,8 @@ def classify(
     scheduler: Scheduler = "",
 ) -> None:
     """Label new images from a labelled folder, and print CSV."""
-    from lif.tables import csv
-    from lif.workbench import DEFAULT_FEATURES, Method
+    from lif._runtime.tables import csv
+    from lif.workbench.jobs import DEFAULT_FEATURES, Method
 
     method = Method(features or DEFAULT_FEATURES, classifier, detector, mirror, index)
     with lif.cluster(scheduler):
@@ -151,7 +151,7 @@ def export(
     detector: Detector = None,
 ) -> None:
     """Write a folder's features to files."""
-    from lif.workbench import Method, export_folder
+    from lif.workbench.jobs import Method, export_folder
 
     print(*export_folder(folder, out, Method(features, detector=detector), oxford), sep="\n")
 
@@ -159,7 +159,7 @@ def export(
 @app.command()
 def notebooks(folder: Annotated[Path, Argument()] = Path("notebooks")) -> None:
     """Put editable copies of the notebooks into a folder."""
-    from lif.reproduce import copy_notebooks
+    from lif._publishing.reproduce import copy_notebooks
 
     print(*copy_notebooks(folder), sep="\n")
 
@@ -169,7 +169,7 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Delete it, and nothing else.")] = False,
 ) -> None:
     """Show where the cache is and how large."""
-    from lif import cache
+    from lif._runtime import cache
 
     if clear:
         cache.clear()
@@ -179,7 +179,7 @@ def cache(
 @app.command()
 def fit() -> None:
     """Refit the descriptors' PCA and scaling."""
-    from lif.fitting import refit
+    from lif.features.fitting import refit
 
     print(*refit(), sep="\n")
 

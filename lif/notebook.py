@@ -12,13 +12,15 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
-from lif import datasets, descriptors, fusion, plots
+from lif import datasets, plots
+from lif._runtime.locations import runs_folder
+from lif._runtime.parallel import cluster
+from lif._runtime.tables import write_csv
+from lif.classifiers import fusion
 from lif.errors import LifError, items, sizes, whole
-from lif.evaluation import Result
-from lif.extraction import named
-from lif.locations import runs_folder
-from lif.parallel import cluster
-from lif.tables import write_csv
+from lif.evaluation.results import Result
+from lif.features import descriptors
+from lif.features.extraction import named
 
 _connection = ExitStack()  # to a cluster, for as long as the kernel lives
 

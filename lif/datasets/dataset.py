@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lif.pictures import digest, picture
+from lif.datasets.pictures import Picture, digest, picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +61,11 @@ class Dataset:
     def digests(self) -> np.ndarray:
         """A hash of each file's content, as it is now."""
         return np.array([digest(path) for path in self.paths])
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """What reads each image."""
+        return [Picture(path) for path in self.paths]
 
     def image(self, index: int) -> np.ndarray:
         """Return one picture, as (h, w, 3) uint8."""

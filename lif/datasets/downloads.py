@@ -10,9 +10,9 @@ from typing import IO
 
 import pooch
 
+from lif._runtime.locations import data_folder
 from lif.datasets import published
 from lif.errors import LifError
-from lif.locations import data_folder
 
 LISTERS = {"eth80": published.eth80, "caltech101": published.caltech101}
 

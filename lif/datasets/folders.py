@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lif import cache
+from lif._runtime import cache
+from lif._runtime.parallel import parallel_map
 from lif.datasets.dataset import Dataset
+from lif.datasets.images import SUFFIXES
+from lif.datasets.pictures import READER, digest, picture
 from lif.errors import LifError
-from lif.images import SUFFIXES
-from lif.parallel import parallel_map
-from lif.pictures import READER, digest, picture
 
 CLUTTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini"}
 CLUTTER |= {"system volume information", "lost+found", "lif-cache"}

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lif._runtime.locations import data_folder
 from lif.datasets.dataset import Dataset
 from lif.datasets.folders import files
 from lif.errors import LifError, listed
-from lif.locations import data_folder
 
 
 class Source(NamedTuple):

@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ConnectionPatch
 
 from lif.datasets import Dataset
-from lif.descriptors import OnPatches
-from lif.evaluation import Result
-from lif.evidence import Evidence
+from lif.evaluation.evidence import Evidence
+from lif.evaluation.results import Result
+from lif.features.descriptors import OnPatches
+from lif.features.regions import Regions
 from lif.plots.style import COLOURS, canvas, shown, styled
-from lif.regions import Regions
 
 
 def _show(axes: Axes, image: np.ndarray, title: str = "") -> None:

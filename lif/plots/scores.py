@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lif import paper
-from lif.evaluation import Result
+from lif.evaluation.results import Result
 from lif.plots.style import canvas, palette, shown, styled
 
 MARKERS = "osD^vPX<"

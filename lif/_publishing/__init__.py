@@ -1,0 +1,1 @@
+"""Running the notebooks, and rewriting the checkout's results."""

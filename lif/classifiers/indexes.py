@@ -1,0 +1,64 @@
+"""FAISS indexes of descriptors, as the nearest-neighbour classifiers use them."""
+
+from contextlib import suppress
+from typing import ClassVar
+
+import faiss
+import numpy as np
+
+from lif.classifiers.base import Classifier
+from lif.errors import LifError
+from lif.features.vectors import Arrays
+
+BATCH = 2**19  # values in a task's queries; FAISS is several times slower below 128,000
+
+
+class ImageToClass(Classifier):
+    """A classifier by distance. FAISS sees descriptors less `centre_`, to keep their digits."""
+
+    distances: ClassVar[bool] = True
+    centre_: np.ndarray
+
+    def image_to_class_distance(self, X: Arrays) -> np.ndarray:
+        """Return (images, classes) distances; infinite for an image without descriptors."""
+        return -self.decision_function(X)
+
+    def _centred(self, arrays: Arrays) -> np.ndarray:
+        return (np.concatenate(arrays) - self.centre_).astype(np.float32)
+
+    def _index(self, factory: str, search: str | None, arrays: Arrays) -> faiss.Index:
+        """Return an index of the arrays' rows, trained on a sample of them."""
+        total = sum(len(array) for array in arrays)
+        try:
+            index = faiss.index_factory(len(self.centre_), factory)
+            if not index.is_trained:
+                lists = getattr(faiss.try_extract_index_ivf(index), "nlist", 0)
+                stride = max(1, total // max(40 * lists, 10_000))
+                sample = [array[i % stride :: stride] for i, array in enumerate(arrays)]
+                index.train(self._centred(sample))
+            for start in range(0, len(arrays), 64):
+                index.add(self._centred(arrays[start : start + 64]))
+            for setting in ("nprobe=16", "k_factor_rf=8", "efSearch=48"):
+                with suppress(RuntimeError):  # each kind of index has only some of them
+                    faiss.ParameterSpace().set_index_parameters(index, setting)
+            faiss.ParameterSpace().set_index_parameters(index, search or "")
+        except RuntimeError as error:
+            reason = str(error).rpartition("Error: ")[2]
+            raise LifError(
+                f"index={factory!r}, search={search!r} does not suit {total} descriptors "
+                f"of dimension {len(self.centre_)}: {reason}"
+            ) from error
+        return index
+
+
+def batches(arrays: Arrays) -> list[list[np.ndarray]]:
+    """Group consecutive images into equal batches of about BATCH values."""
+    values = sum(array.size for array in arrays)
+    count = min(max(1, round(values / BATCH)), len(arrays))
+    return [[arrays[i] for i in batch] for batch in np.array_split(range(len(arrays)), count)]
+
+
+def by_image(values: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Sum the rows of `values`, one per descriptor, over each image."""
+    starts = np.cumsum([0] + [len(array) for array in arrays[:-1]])
+    return np.add.reduceat(values, starts, dtype=float)

@@ -1,0 +1,1 @@
+"""One exact search that serves many splits: an accelerator for `NBNN`, tested against it."""

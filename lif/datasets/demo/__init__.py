@@ -1,0 +1,1 @@
+"""The demo set: a small rendered stand-in for ETH-80."""
