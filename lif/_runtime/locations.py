@@ -5,6 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
+CACHE = "lif-cache"
 PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT = None if (PACKAGE / "_notebooks").is_dir() else PACKAGE.parent
 NOTEBOOKS = CHECKOUT / "notebooks" if CHECKOUT else PACKAGE / "_notebooks"
@@ -22,7 +23,11 @@ def data_folder() -> Path:
 
 def cache_folder() -> Path:
     """Return the cache: a folder of its own, so that clearing it touches nothing else."""
-    return _folder("LIF_CACHE") / "lif-cache"
+    folder = _folder("LIF_CACHE") / CACHE
+    if folder.is_symlink():  # to a moved cache, or to a disk that holds other things too
+        target = folder.resolve()
+        return target if target.name == CACHE else target / CACHE
+    return folder
 
 
 def runs_folder() -> Path:
