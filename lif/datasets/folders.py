@@ -62,11 +62,12 @@ def folder(path: str | Path) -> Dataset:
         labels.append(label)
         groups.append(f"{label}/{rest[0]}" if len(rest) == 2 else alone)
     title = text(Path(root.resolve().name))
-    others = tuple(found.values())
-    return Dataset(title, paths, np.array(names), np.array(labels), np.array(groups), False, others)
+    columns = np.array(names), np.array(labels), np.array(groups)
+    unused = dict.fromkeys(found.values(), "no image at class/ or class/object/")
+    return Dataset(title, paths, *columns, unused=unused)
 
 
-def loose(places: Sequence[str | Path]) -> Dataset:
+def loose(places: Sequence[str | Path], white: float | None = None) -> Dataset:
     """List unlabelled images, given as files and folders, and check that all decode."""
     given: list[Path] = []
     for place in (Path(place).expanduser() for place in places):
@@ -75,7 +76,7 @@ def loose(places: Sequence[str | Path]) -> Dataset:
         raise LifError(f"found no images in {', '.join(map(str, places))}")
     require_readable(paths := [path.absolute() for path in given])
     names = np.array([_printable(path) for path in given])
-    return Dataset("queries", paths, names, np.full(len(paths), ""), names)
+    return Dataset("queries", paths, names, np.full(len(paths), ""), names, white=white)
 
 
 def require_readable(paths: Sequence[Path]) -> None:

@@ -19,10 +19,11 @@ class Picture(NamedTuple):
     """All that it takes to read one image, in any process."""
 
     path: Path
+    white: float | None = None
 
     def key(self) -> str:
         """Return a cache key that changes whenever `read` could give other pixels."""
-        return key(READER, digest(self.path))
+        return key(READER, digest(self.path), self.white)
 
     def read(self) -> np.ndarray:
         """Return the image, as (h, w, 3) uint8."""

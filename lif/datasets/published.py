@@ -88,7 +88,8 @@ def views(name: str, paths: Iterable[Path], rendered: bool = False) -> Dataset:
     found = {path.name: path for path in paths}
     matches = [match for file in sorted(found) if (match := VIEW.fullmatch(file))]
     names, groups, labels = (np.array([match[i] for match in matches]) for i in range(3))
-    return Dataset(name, [found[file] for file in names], names, labels, groups, rendered)
+    paths = [found[file] for file in names]
+    return Dataset(name, paths, names, labels, groups, rendered, has_objects=True, published=True)
 
 
 def mask_path(view: Path) -> Path:
@@ -116,7 +117,8 @@ def _caltech(name: str, root: str | Path | None, wanted: list[str], needed: bool
         "caltech101", root, [f for f in wanted if f not in found] if needed else [], bool(names)
     )
     labels = np.array([file.partition("/")[0] for file in names])
-    return Dataset(name, [found[file] for file in names], np.array(names), labels, np.array(names))
+    paths, column = [found[file] for file in names], np.array(names)
+    return Dataset(name, paths, column, labels, column, has_objects=False, published=True)
 
 
 def _numbered(classes: list[str], first: int, last: int) -> list[str]:
