@@ -16,11 +16,9 @@ from lif import datasets, plots
 from lif._runtime.locations import runs_folder
 from lif._runtime.parallel import cluster
 from lif._runtime.tables import write_csv
-from lif.classifiers import fusion
 from lif.errors import LifError, items, sizes, whole
 from lif.evaluation.results import Result
-from lif.features import descriptors
-from lif.features.extraction import named
+from lif.features.recipes import named, recipes_of
 
 _connection = ExitStack()  # to a cluster, for as long as the kernel lives
 
@@ -29,8 +27,8 @@ def _features(name: str, value: Any) -> list[str]:
     names = list(named(map(str, items(value))))
     if not names and name == "features":
         raise LifError("features must name at least one descriptor")
-    for _, part in (term for each in names for term in fusion.terms(each)):
-        descriptors.resolve(part)
+    for each in names:
+        recipes_of(each, each)
     return names
 
 

@@ -3,7 +3,6 @@
 import logging
 import shutil
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,10 +15,6 @@ from jupyter_client.manager import AsyncKernelManager
 from lif import datasets
 from lif._runtime.locations import NOTEBOOKS
 from lif.errors import LifError
-from lif.workbench.survey import duration
-
-# Rough seconds on two cores with nothing cached, by the notebook's number.
-SECONDS = {"01": 20, "04": 400, "05": 450, "06": 1750, "07": 400, "08": 1400}
 
 
 class OwnKernel(AsyncKernelManager):
@@ -65,11 +60,8 @@ def run(notebooks: Sequence[Path], out: Path, **parameters: Any) -> None:
         if any(name in own.get("dataset", {}).get("default", "") for own in known):
             datasets.load(name)
     (out / "notebooks").mkdir(parents=True, exist_ok=True)
-    costs, start = [SECONDS.get(path.name[:2], 10) for path in notebooks], time.monotonic()
     for i, (path, own) in enumerate(zip(notebooks, known, strict=True)):
-        pace = (time.monotonic() - start + 200) / (sum(costs[:i]) + 200)
-        left = "" if demo else f": about {duration(pace * sum(costs[i:]))} left, less if cached"
-        print(f"[{i + 1}/{len(notebooks)}] {path.stem}{left}", file=sys.stderr, flush=True)
+        print(f"[{i + 1}/{len(notebooks)}] {path.stem}", file=sys.stderr, flush=True)
         given = {name: v for name, v in (parameters | {"out": str(out)}).items() if name in own}
         target = out / "notebooks" / path.name
         try:

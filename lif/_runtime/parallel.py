@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import cv2
 import faiss
 import joblib
+import numpy as np
 from joblib.externals import loky
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -55,22 +56,27 @@ def parallel_map(
     label: str | None = None,
     local: bool = False,
     processes: bool = False,
+    serial: bool = False,
 ) -> Iterator[Outcome]:
     """Yield `function(job)` for each job in order, with a progress bar if given a label.
 
     `local` keeps the tasks off a cluster, for those that share a large index. `processes` shares
-    them with new interpreters: never forks, because FAISS hangs in a fork.
+    them with new interpreters: never forks, because FAISS hangs in a fork. `serial` runs them
+    one after another in this thread, for code that may keep state.
     """
     if getattr(_thread, "is_worker", False):  # the outer map has the cores already
         yield from map(function, jobs)
         return
+    _keep_spare_heap()
     with ExitStack() as stack:
         stack.enter_context(_pools(len(sys.modules)).limit(limits=1))
         stack.callback(cv2.setNumThreads, cv2.getNumThreads())
         cv2.setNumThreads(1)
         tasks = (partial(_work, function, job) for job in jobs)
         outcomes: Iterable[Outcome]
-        if _clients and not local:
+        if serial:
+            outcomes = map(function, jobs)
+        elif _clients and not local:
             executor = _clients[-1].get_executor(pure=False)
             workers = sum(_clients[-1].nthreads().values())
             outcomes = _in_order(executor.submit, tasks, 4 * max(workers, 4))
@@ -95,6 +101,19 @@ def _pools(modules_loaded: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _keep_spare_heap() -> None:
+    """glibc keeps twice the largest block ever freed (see mallopt(3)).
+
+    Without a large one, it gives pages back after each image and faults them in for the next.
+    """
+    np.empty(16 * 2**20, np.uint8)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    _keep_spare_heap()
+
+
 def _work(function: Callable[[Job], Outcome], job: Job) -> Outcome:
     _thread.is_worker = True
     faiss.omp_set_num_threads(1)  # OpenMP's limit is each thread's own
@@ -115,9 +134,8 @@ def _in_order(submit: Callable[[Any], Future], tasks: Iterable[Any], ahead: int)
 @contextmanager
 def _helpers(count: int, function: Callable[[Job], Outcome]) -> Iterator[Callable[[Job], Future]]:
     """Give a `submit` that hands a job to a new process or, if they all have work, does it here."""
-    deaf = signal.SIGINT, signal.SIG_IGN  # Ctrl-C is the parent's to handle
     executor = loky.ProcessPoolExecutor(
-        count, timeout=IDLE, initializer=signal.signal, initargs=deaf, env=ONE_THREAD
+        count, timeout=IDLE, initializer=_start_worker, env=ONE_THREAD
     )
     handed: list[Future] = []
 

@@ -4,10 +4,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from lif.classifiers import inputs
+from lif.classifiers.fusion import combine
+from lif.classifiers.inputs import Checked
+from lif.errors import LifError
+from lif.features.fusion import Fusion, as_fusion
 from lif.features.vectors import Arrays
 
 
@@ -16,36 +20,44 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     distances: ClassVar[bool] = False  # whether the scores are minus distances
 
-    def fit(self, X: Arrays, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Arrays | Fusion, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from labelled images.
 
         Parameters
         ----------
-        X : sequence of (rows, d) arrays
+        X : sequence of (rows, d) arrays, or Fusion
             Each image's descriptors.
         y : (images,) array_like
             Their classes.
         groups : (images,) array_like, optional
             Their objects. A classifier that holds images out holds these out whole.
         """
+        if fusion := as_fusion(X):
+            self.parts_ = [clone(self).fit(part, y, groups) for part in fusion.parts]
+            self.classes_ = self.parts_[0].classes_
+            return self
         arrays = inputs.all_checked(X)
         classes, codes = inputs.encoded(y, len(arrays))
-        inputs.require_every_class(classes, codes, [len(array) for array in arrays])
-        self.dimension_ = arrays[0].shape[1]
-        self._fit(arrays, codes)
-        self.classes_ = classes
+        inputs.require_every_class(classes, codes, arrays.counts)
+        objects = np.arange(len(arrays)) if groups is None else inputs.encoded(groups, len(X))[1]
+        self._fit(arrays, codes, objects)
+        self.parts_, self.dimension_, self.classes_ = [], arrays.dimension, classes
         return self
 
-    def decision_function(self, X: Arrays) -> np.ndarray:
+    def decision_function(self, X: Arrays | Fusion) -> np.ndarray:
         """Return (images, classes) scores, highest best; -inf for an image without descriptors."""
         check_is_fitted(self, "classes_")
+        if fusion := parts_like(X, len(self.parts_)):
+            pairs = zip(self.parts_, fusion.parts, strict=True)
+            parts = [fitted.decision_function(part) for fitted, part in pairs]
+            return combine(parts, fusion.weights, self.distances)
         arrays = inputs.all_checked(X, self.dimension_)
         scores = np.full((len(arrays), len(self.classes_)), -np.inf)
-        if described := [i for i, array in enumerate(arrays) if len(array)]:
-            scores[described] = self._scores([arrays[i] for i in described])
+        if (described := arrays.counts > 0).any():
+            scores[described] = self._scores(arrays[described])
         return scores
 
-    def predict(self, X: Arrays) -> np.ndarray:
+    def predict(self, X: Arrays | Fusion) -> np.ndarray:
         """Return each image's best class.
 
         An image without descriptors gets a label that is no class: "" among names, and among
@@ -55,13 +67,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         none = "" if isinstance(self.classes_[0], str) else min(int(self.classes_[0]), 0) - 1
         return np.append(self.classes_, none)[best]
 
-    def _fit(self, arrays: list[np.ndarray], codes: np.ndarray) -> Any:
-        """Learn from checked arrays, some perhaps empty, and classes numbered from 0."""
+    def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
+        """Learn from checked arrays, some perhaps empty, with classes and objects numbered from 0."""
         raise NotImplementedError
 
-    def _scores(self, arrays: list[np.ndarray]) -> np.ndarray:
+    def _scores(self, arrays: Checked) -> np.ndarray:
         """Score checked arrays, none empty."""
         raise NotImplementedError
+
+
+def parts_like(X: Any, count: int) -> Fusion | None:
+    """Return X as a fusion, if the classifier was fitted to one of `count` parts; 0 is none."""
+    fusion = as_fusion(X)
+    if (given := len(fusion.parts) if fusion is not None else 0) != count and len(X):
+        raise LifError(f"fitted to {count or 1} kinds of features, but given {given or 1}")
+    return fusion
 
 
 def decide(scores: np.ndarray, distances: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ import faiss
 import numpy as np
 
 from lif.classifiers.base import Classifier
+from lif.classifiers.inputs import Checked
 from lif.errors import LifError
 from lif.features.vectors import Arrays
 
@@ -24,7 +25,7 @@ class ImageToClass(Classifier):
         return -self.decision_function(X)
 
     def _centred(self, arrays: Arrays) -> np.ndarray:
-        return (np.concatenate(arrays) - self.centre_).astype(np.float32)
+        return (np.concatenate(list(arrays)) - self.centre_).astype(np.float32)
 
     def _index(self, factory: str, search: str | None, arrays: Arrays) -> faiss.Index:
         """Return an index of the arrays' rows, trained on a sample of them."""
@@ -51,14 +52,12 @@ class ImageToClass(Classifier):
         return index
 
 
-def batches(arrays: Arrays) -> list[list[np.ndarray]]:
+def batches(arrays: Checked) -> list[Checked]:
     """Group consecutive images into equal batches of about BATCH values."""
-    values = sum(array.size for array in arrays)
-    count = min(max(1, round(values / BATCH)), len(arrays))
-    return [[arrays[i] for i in batch] for batch in np.array_split(range(len(arrays)), count)]
+    count = np.clip(round(arrays.counts.sum() * arrays.dimension / BATCH), 1, len(arrays))
+    return [arrays[batch] for batch in np.array_split(np.arange(len(arrays)), count)]
 
 
-def by_image(values: np.ndarray, arrays: Arrays) -> np.ndarray:
+def by_image(values: np.ndarray, arrays: Checked) -> np.ndarray:
     """Sum the rows of `values`, one per descriptor, over each image."""
-    starts = np.cumsum([0] + [len(array) for array in arrays[:-1]])
-    return np.add.reduceat(values, starts, dtype=float)
+    return np.add.reduceat(values, np.cumsum(arrays.counts) - arrays.counts, dtype=float)

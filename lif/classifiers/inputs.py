@@ -1,4 +1,8 @@
-"""Checks on the descriptors and labels that a search is given."""
+"""Checks on the descriptors and labels that a classifier is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,14 +13,49 @@ from lif.features.vectors import Arrays, checked
 Split = tuple[np.ndarray, np.ndarray]  # indices of the labelled and of the test images
 
 
-def all_checked(arrays: Arrays, dimension: int | None = None) -> list[np.ndarray]:
-    """Check every image's descriptors, and give the images without any the others' shape."""
-    result = []
-    for i, values in enumerate(arrays):
-        result.append(array := checked(values, f"descriptors of image {i}", dimension))
-        dimension = array.shape[1] if len(array) else dimension
-    empty = np.empty((0, dimension or 1), bool)
-    return [array if len(array) else empty for array in result]
+@dataclass(frozen=True, eq=False)
+class Checked(Sequence[np.ndarray]):
+    """Some `images` of `source`, known to be sound, and read only when they are asked for."""
+
+    source: Arrays
+    images: np.ndarray
+    counts: np.ndarray  # of each image's descriptors
+    dimension: int
+    binary: bool  # bits, whose squared distance is their Hamming distance
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice) or np.ndim(index):
+            return replace(self, images=self.images[index], counts=self.counts[index])
+        if not self.counts[index]:
+            return np.empty((0, self.dimension), bool)
+        return np.asarray(self.source[self.images[index]])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to a cluster with the arrays themselves."""
+        return Checked, (list(self), np.arange(len(self)), self.counts, self.dimension, self.binary)
+
+    def sample(self, size: int) -> np.ndarray:
+        """Return up to `size` descriptors, drawn evenly from up to 500 of the images."""
+        random, described = np.random.default_rng(0), np.flatnonzero(self.counts)
+        images = described[:: int(np.ceil(len(described) / 500))]
+        each = int(np.ceil(size / len(images)))
+        return np.concatenate([self[i][random.permutation(self.counts[i])[:each]] for i in images])
+
+
+def all_checked(arrays: Arrays, dimension: int | None = None) -> Checked:
+    """Check every image's descriptors, in one pass that keeps none."""
+    if isinstance(arrays, Checked) and dimension in (None, arrays.dimension):
+        return arrays
+    source = arrays if isinstance(arrays, Sequence | np.ndarray) else list(arrays)
+    counts, binary = np.zeros(len(source), int), True
+    for i, values in enumerate(source):
+        if len(array := checked(values, f"descriptors of image {i}", dimension)):
+            counts[i], dimension = array.shape
+            binary &= array.dtype == bool
+    return Checked(source, np.arange(len(source)), counts, dimension or 1, binary)  # type: ignore[arg-type]
 
 
 def encoded(labels: ArrayLike, images: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,11 +76,5 @@ def require_every_class(classes: np.ndarray, codes: np.ndarray, counts: ArrayLik
 def centre_of(arrays: Arrays) -> np.ndarray:
     """Return the median of some of the descriptors; a mean would follow heavy tails."""
     stride = max(1, sum(len(array) for array in arrays) // 2000)
-    return np.quantile(
-        np.concatenate([array[::stride] for array in arrays], dtype=float), 0.5, 0, method="lower"
-    )
-
-
-def is_binary(arrays: Arrays) -> bool:
-    """Say whether these are bits. Their squared distance is their Hamming distance."""
-    return all(array.dtype == bool for array in arrays)
+    sample = np.concatenate([array[::stride].astype(float) for array in arrays])
+    return np.quantile(sample, 0.5, axis=0, method="lower")

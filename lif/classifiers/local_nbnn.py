@@ -6,7 +6,7 @@ from lif._runtime.compiled import kernel
 from lif._runtime.parallel import parallel_map
 from lif.classifiers import inputs
 from lif.classifiers.indexes import ImageToClass, batches, by_image
-from lif.classifiers.inputs import Arrays
+from lif.classifiers.inputs import Checked
 from lif.errors import whole
 
 EXACT_BELOW = 20_000  # labelled descriptors
@@ -35,7 +35,7 @@ class LocalNBNN(ImageToClass):
         self.index = index
         self.search = search
 
-    def _fit(self, arrays: list[np.ndarray], codes: np.ndarray) -> None:
+    def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
         self.centre_ = inputs.centre_of(arrays)
         classes = [[arrays[i] for i in np.flatnonzero(codes == c)] for c in np.unique(codes)]
         whole("k", self.k)
@@ -49,8 +49,8 @@ class LocalNBNN(ImageToClass):
         arrays = [array for members in classes for array in members]
         self.index_ = self._index(factory, search, arrays)
 
-    def _scores(self, arrays: list[np.ndarray]) -> np.ndarray:
-        def search(arrays: Arrays) -> np.ndarray:
+    def _scores(self, arrays: Checked) -> np.ndarray:
+        def search(arrays: Checked) -> np.ndarray:
             squares, neighbours = self.index_.search(self._centred(arrays), self.k + 1)
             return by_image(_charges(squares, neighbours, self.owners_, self.weights_), arrays)
 

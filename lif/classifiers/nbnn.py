@@ -11,6 +11,7 @@ import numpy as np
 from lif._runtime.parallel import parallel_map
 from lif.classifiers import balance, inputs
 from lif.classifiers.indexes import ImageToClass, batches, by_image
+from lif.classifiers.inputs import Checked
 from lif.errors import LifError
 
 SUSPECT = 2e-3  # below this fraction of |x|^2, FAISS's squared distance has too few good digits
@@ -55,27 +56,24 @@ class NBNN(ImageToClass):
         self.search = search
         self.balanced = balanced
 
-    def _fit(self, arrays: list[np.ndarray], codes: np.ndarray) -> None:
+    def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
         def index(images: np.ndarray) -> faiss.Index:
-            return self._index(self.index or "Flat", self.search, [arrays[i] for i in images])
+            return self._index(self.index or "Flat", self.search, list(arrays[images]))
 
-        self.centre_, self.binary_ = inputs.centre_of(arrays), inputs.is_binary(arrays)
-        described = np.array([len(array) > 0 for array in arrays])
-        dealt = balance.parts(codes, described, self.balanced)
+        self.centre_, self.binary_ = inputs.centre_of(arrays), arrays.binary
+        dealt = balance.parts(codes, arrays.counts > 0, self.balanced)
         self.owners_ = np.repeat(np.arange(len(dealt)), [len(parts) for parts in dealt])
         every_part = [images for parts in dealt for images in parts]
         self.indexes_ = list(parallel_map(index, every_part, local=True))
 
-    def _scores(self, arrays: list[np.ndarray]) -> np.ndarray:
-        def distances(job: tuple[int, faiss.Index]) -> np.ndarray:
-            batch, index = job
-            squares = self._least_squares(index, queries[batch])
+    def _scores(self, arrays: Checked) -> np.ndarray:
+        def distances(job: tuple[faiss.Index, Checked]) -> np.ndarray:
+            index, batch = job
+            squares = self._least_squares(index, self._centred(batch))
             terms = squares if self.squared or self.binary_ else np.sqrt(squares)
-            return by_image(terms, images[batch])
+            return by_image(terms, batch)
 
-        images = batches(arrays)
-        queries = [self._centred(batch) for batch in images]
-        jobs = [(batch, index) for index, batch in product(self.indexes_, range(len(images)))]
+        jobs = list(product(self.indexes_, batches(inputs.all_checked(list(arrays)))))
         to_parts = np.concatenate(list(parallel_map(distances, jobs, local=True)))
         to_parts = to_parts.reshape(len(self.indexes_), len(arrays))
         classes = np.unique(self.owners_)

@@ -7,8 +7,8 @@ import numpy as np
 from lif.classifiers import NBNN, nearest
 from lif.datasets import Dataset
 from lif.errors import LifError
-from lif.features.extraction import Features
 from lif.features.regions import Regions
+from lif.features.storage import Features
 
 
 @dataclass(frozen=True)

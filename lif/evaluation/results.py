@@ -1,79 +1,154 @@
-"""From features and splits to tidy tables of predictions, scores and differences."""
+"""From features and splits to tidy tables of predictions and scores."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lif import classifiers
+from lif.classifiers.base import decide
 from lif.classifiers.inputs import Split
 from lif.datasets import Dataset
 from lif.errors import LifError
 from lif.evaluation import metrics
-from lif.evaluation.scores import distances
+from lif.evaluation.scores import class_scores, gives_distances
+from lif.features import detectors
+from lif.features.fusion import Fusion
 
-KEYS = ["dataset", "features", "labelled"]
+METHOD = ["features", "detector", "classifier"]
+KEYS = ["dataset", *METHOD, "labelled"]
+TABLES = "summary", "per_class", "predictions"
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """Tables with a row for each method and size (`summary`), class, and test of an image.
+    """Tables whose rows say which `features`, `detector` and `classifier` they are of.
 
-    `labelled` counts objects a class; or images, where a split has an object on both sides.
-    `predicted` is "" for an image without regions. Intervals are at 95 %.
+    Their column `method` names each such combination: by its features alone, if that is enough.
+    `labelled` counts objects per class; or images, where a split has an object on both sides.
+
+    Attributes
+    ----------
+    summary, per_class : DataFrame
+        A row for each method and size, and for each class within those. Intervals are at 95 %.
+    predictions : DataFrame
+        A row for each test of an image. `predicted` is "" for an image without descriptors.
+    rendered : bool
+        Whether any images are synthetic.
+    splits : dict
+        The labelled and test indices of each (dataset, labelled, trial).
+    protocols : dict
+        What each dataset tests: an unseen "object", a new "view" of a labelled one, or an "image".
+    classes : dict
+        Each dataset's labelled classes, tested or not.
+    published : frozenset
+        The datasets that are those of the paper, and not folders of the same name.
     """
 
     summary: pd.DataFrame
     per_class: pd.DataFrame
     predictions: pd.DataFrame
     rendered: bool
+    splits: dict[tuple[str, int, int], Split] = field(default_factory=dict)
+    protocols: dict[str, str] = field(default_factory=dict)
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    published: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
-        return self.summary.round(3).to_string(index=False)
+        return self._shown().to_string(index=False)
 
     def _repr_html_(self) -> str:
-        return self.summary.round(3).to_html(index=False)
+        return self._shown().to_html(index=False)
+
+    def _shown(self) -> pd.DataFrame:
+        return self.summary.drop(columns="method").round(3)
 
     def __add__(self, other: "Result") -> "Result":
         """Return both results as one, for comparing methods that were evaluated apart."""
         tables = [
             pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
-            for name in ("summary", "per_class", "predictions")
+            for name in TABLES
         ]
         if tables[0].duplicated(KEYS).any():
-            raise LifError("both results have features of the same name; name them apart")
-        return Result(tables[0], tables[1], tables[2], self.rendered or other.rendered)
+            raise LifError("both results have the same method; name their features apart")
+        summary, per_class, predictions = _with_methods(tables)
+        return Result(
+            summary,
+            per_class,
+            predictions,
+            self.rendered or other.rendered,
+            self.splits | other.splits,
+            self.protocols | other.protocols,
+            self.classes | other.classes,
+            self.published | other.published,
+        )
 
 
 def evaluate(
     features: Mapping[str, Any], data: Dataset, splits: Sequence[Split], classifier: Any = None
 ) -> Result:
-    """Classify each split's test images with each kind of features; by default with `NBNN`."""
+    """Classify each split's test images with each kind of features and each classifier.
+
+    Parameters
+    ----------
+    features : dict
+        For each name, one (rows, d) array per image or a `Fusion`, as `extract` gives them.
+    data : Dataset
+    splits : sequence of (labelled, test) index arrays
+    classifier : name or estimator, or a list or dict of these, optional
+        By default the paper's `NBNN`. A scikit-learn classifier of vectors, such as `SVC()`, gets
+        each image's mean descriptor.
+
+    Returns
+    -------
+    Result
+
+    References
+    ----------
+    Islam & Sluzek, "An Evaluation of Local Image Features for Object Class Recognition", sec. 3.
+    """
     if len(data.classes) < 2:
         raise LifError(f"{data.name} has one class; comparing features needs at least two")
     if not len(splits) or not features:
         raise LifError("nothing to evaluate: give at least one split and one kind of features")
-    tested = np.concatenate([test for _, test in splits])
+    splits = [(np.asarray(labelled), np.asarray(test)) for labelled, test in splits]
     sizes = pd.Series([_size(data, split) for split in splits])
+    trials = sizes.groupby(sizes).cumcount()
+    tested = np.concatenate([test for _, test in splits])
     repeats = [len(test) for _, test in splits]
     tests = {
         "labelled": np.repeat(sizes.to_numpy(), repeats),
-        "trial": np.repeat(sizes.groupby(sizes).cumcount().to_numpy(), repeats),
+        "trial": np.repeat(trials.to_numpy(), repeats),
         "image": tested,
         "path": data.names.astype(object)[tested],
         "object": data.groups.astype(object)[tested],
         "class": data.labels.astype(object)[tested],
     }
-    names, tables = np.append(data.classes, "").astype(object), []
-    for name, arrays in features.items():
-        found = np.concatenate(distances(arrays, data.labels, splits, classifier, name))
-        nearest, margin = metrics.decide(found)
-        outcome = {"predicted": names[nearest], "margin": margin}
-        tables.append(pd.DataFrame({"dataset": data.name, "features": name} | tests | outcome))
+    answers, tables = np.append(data.classes, "").astype(object), []
+    for name, (kind, each) in product(features, classifiers.named(classifier).items()):
+        scores = class_scores(features[name], data.labels, data.groups, splits, each, name)
+        best, margin = decide(np.concatenate(scores), gives_distances(each))
+        method = dict(zip(KEYS, (data.name, name, _detector(features[name]), kind), strict=False))
+        tables.append(pd.DataFrame(method | tests | {"predicted": answers[best], "margin": margin}))
     predictions = pd.concat(tables, ignore_index=True)
 
+    summary, per_class, predictions = _with_methods([*_summarised(predictions), predictions])
+    return Result(
+        summary,
+        per_class,
+        predictions,
+        data.rendered,
+        {(data.name, *at): split for *at, split in zip(sizes, trials, splits, strict=True)},
+        {data.name: _protocol(data, splits[0])},
+        {data.name: data.classes.tolist()},
+        frozenset([data.name] if data.published else []),
+    )
+
+
+def _summarised(predictions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     summary, per_class = [], []
     for key, rows in predictions.groupby(KEYS, sort=False):
         each, mean, accuracy = _scores(rows)
@@ -83,44 +158,40 @@ def evaluate(
         summary.append(
             method | _columns(mean) | _columns(accuracy, "accuracy", "accuracy") | counts
         )
-    return Result(pd.DataFrame(summary), pd.DataFrame(per_class), predictions, data.rendered)
+    return pd.DataFrame(summary), pd.DataFrame(per_class)
 
 
-def compare(
-    result: Result, a: str | Iterable[str] | None = None, b: str | None = None
-) -> pd.DataFrame:
-    """Return the F-measure of `a` minus that of `b`, with paired 95 % intervals.
+def _with_methods(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Name each method of the first table by as little as tells it apart, in every table."""
+    methods = tables[0][METHOD].drop_duplicates()
+    kinds = methods.groupby("features").transform("nunique")
+    methods["method"] = (
+        methods.features
+        + ("@" + methods.detector).where(kinds.detector > 1, "")
+        + (" (" + methods.classifier + ")").where(kinds.classifier > 1, "")
+    )
+    return [
+        t.drop(columns="method", errors="ignore").merge(methods, "left", METHOD) for t in tables
+    ]
 
-    Without `b`, `a` is compared with every other method; without either, every pair is.
-    `verdict` names the better one, or is "tie" where the interval holds 0.
-    """
-    known = list(result.summary.features.unique())
-    firsts = [a] if isinstance(a, str) else [] if a is None else list(a)
-    if unknown := [name for name in [*firsts, b] if name and name not in known]:
-        raise LifError(f"no features called {unknown[0]!r} in this result; it has {known}")
-    pairs = list(combinations(known, 2))
-    if firsts or b:
-        pairs = [(x, y) for x in firsts or known for y in ([b] if b else known) if x != y]
-    rows = []
-    for (dataset, size), table in result.predictions.groupby(["dataset", "labelled"], sort=False):
-        methods = dict(list(table[table.features.isin(np.ravel(pairs))].groupby("features")))
-        means = {name: _scores(tests)[1] for name, tests in methods.items()}
-        for x, y in (pair for pair in pairs if set(pair) <= set(methods)):
-            if methods[x].object.tolist() != methods[y].object.tolist():
-                raise LifError(f"{x} and {y} were not tested on the same splits")
-            difference = means[x] - means[y]
-            low, high = difference.difference_interval()
-            verdict = x if low > 0 else y if high < 0 else "tie"
-            rows.append((dataset, size, x, y, difference.value, low, high, verdict))
-    columns = ["dataset", "labelled", "a", "b", "difference", "ci_low", "ci_high", "verdict"]
-    return pd.DataFrame(rows, columns=columns)
+
+def _detector(features: Any) -> str:
+    """Return the name of the features' detectors; "" where they have none, or it is unknown."""
+    parts = features.parts if isinstance(features, Fusion) else [features]
+    used = [part.recipe.detector for part in parts if hasattr(part, "recipe")]
+    return "+".join(dict.fromkeys(detectors.name_of(each) for each in used if each is not None))
+
+
+def _protocol(data: Dataset, split: Split) -> str:
+    labelled, test = (set(data.groups[side].tolist()) for side in split)
+    return "image" if not data.has_objects else "view" if labelled & test else "object"
 
 
 def _size(data: Dataset, split: Split) -> int:
     """Return how much a split labels in a typical class."""
     labelled, test = (data[indices] for indices in split)
     if set(labelled.groups.tolist()) & set(test.groups.tolist()):
-        return int(pd.Series(labelled.digests).groupby(labelled.labels).nunique().median())
+        return int(pd.Series(labelled.families).groupby(labelled.labels).nunique().median())
     return int(labelled.counts().objects.median())
 
 

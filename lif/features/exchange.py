@@ -12,13 +12,12 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from lif.classifiers.inputs import Arrays
 from lif.datasets import Dataset
 from lif.datasets.folders import files, is_image, text
 from lif.errors import LifError
-from lif.features.extraction import Features
 from lif.features.regions import Regions
-from lif.features.vectors import checked
+from lif.features.storage import Features
+from lif.features.vectors import Arrays, checked
 
 
 def read_oxford(path: str | Path) -> tuple[Regions, np.ndarray]:

@@ -1,153 +1,184 @@
-"""The descriptors of every image of a dataset, computed in parallel and cached."""
+"""The features of every image of a dataset: computed in parallel, and cached."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from lif._runtime import cache
 from lif._runtime.parallel import may_spawn, parallel_map, threads
-from lif.classifiers.fusion import Fusion, terms
 from lif.datasets.dataset import Dataset
+from lif.datasets.images import MAX_SIDE, read_image
+from lif.datasets.pictures import Picture
 from lif.errors import LifError
-from lif.features import descriptors, detectors
-from lif.features.recipes import Recipe, Task, current_key, describe_all, save_all, store_all
-from lif.features.regions import Descriptor, Detector
-from lif.features.vectors import checked
-
-Wanted = str | Descriptor
+from lif.features import custom
+from lif.features.fusion import Fused, Fusion
+from lif.features.pyramid import rgb
+from lif.features.recipes import Recipe, Several, Wanted, describe_images, named, recipes_of
+from lif.features.regions import Detector
+from lif.features.storage import Cached, Features, Temporary
 
 # An image is many short calls that take turns with Python's lock, so threads scale poorly. Large
 # jobs go to processes, unless they run a user's code or a network, which threads can share.
 MANY = 1000  # arrays; fewer do not repay the processes' start
-BUILT_IN = [*descriptors.DESCRIPTORS.values(), *detectors.DETECTORS.values()]
-PORTABLE = set(map(type, BUILT_IN)) - {descriptors.OnPatches, descriptors.DINOv2}
+BATCH = 8  # images
 
 
-@dataclass(eq=False)
-class Features(Sequence[np.ndarray]):
-    """One (regions, dimension) array an image, read from the cache when it is asked for."""
+class Task(NamedTuple):
+    """Some images that lack the same features, and the pictures' keys when they were listed."""
 
-    recipe: Recipe
-    paths: list[Path] = field(repr=False)
-    digests: list[str] = field(repr=False)
-
-    def __len__(self) -> int:
-        return len(self.paths)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice) or np.ndim(index):
-            return [self[i] for i in np.arange(len(self))[index]]
-        array = self._stored(index)
-        if not len(array):
-            return self._empty
-        if array.shape[1] != self._empty.shape[1]:
-            checked(array, f"{self.recipe.name} on {self.paths[index]}", self._empty.shape[1])
-        return array
-
-    def entry(self, index: int) -> str:
-        """Return the cache key of one image's array."""
-        return f"{self.recipe.key}/{self.digests[index]}"
-
-    def _stored(self, index: int) -> np.ndarray:
-        job = [(self.paths[index], self.digests[index], [self.recipe])]
-        return cache.cached(self.entry(index), lambda: self._again(job))
-
-    def _again(self, job: list[Task]) -> np.ndarray:
-        if current_key(self.recipe) != self.recipe.key:
-            raise LifError(f"{self.recipe.name} has left the cache; call lif.extract again")
-        return next(parallel_map(describe_all, [job]))[0][0]
-
-    @cached_property
-    def _empty(self) -> np.ndarray:
-        arrays = (self._stored(i) for i in range(len(self)))
-        return next((array[:0].copy() for array in arrays if len(array)), np.empty((0, 0), "f"))
-
-
-def named(wanted: Wanted | Iterable[Wanted] | Mapping[str, Wanted]) -> dict[str, Wanted]:
-    """Return descriptors, given in any of the ways that `extract` takes them, by name."""
-    if isinstance(wanted, Mapping):
-        return dict(wanted)
-    if isinstance(wanted, str):
-        wanted = wanted.split(",")
-    result: dict[str, Wanted] = {}
-    for item in wanted if isinstance(wanted, Iterable) else [wanted]:
-        if isinstance(item, str):
-            name = item = item.strip() if ":" in item else item.strip().lower()
-        else:
-            name = getattr(item, "__name__", type(item).__name__.lower())
-        if result.setdefault(name, item) != item:
-            raise LifError(f"two descriptors are called {name!r}; name them in a dict")
-    return result
-
-
-def plan(
-    data: Dataset,
-    features: Wanted | Iterable[Wanted] | Mapping[str, Wanted],
-    detector: str | Detector | None = None,
-    mirror: bool = False,
-) -> tuple[dict[str, Any], list[Features]]:
-    """Return what `extract` does and the distinct `Features` in it, computing nothing yet."""
-    digests, distinct = data.digests.tolist(), dict[str, Features]()
-    chosen = detectors.resolve(detector) if isinstance(detector, str) else detector
-
-    def one(name: str, descriptor: Callable[..., Any]) -> Features:
-        if not callable(descriptor):
-            raise LifError(f"features {name!r}: expected a name or a function, not {descriptor!r}")
-        own = getattr(descriptor, "detector", detectors.HessianLaplace())
-        recipe = Recipe(name, descriptor, chosen or own, mirror)
-        return distinct.setdefault(recipe.key, Features(recipe, data.paths, digests))
-
-    result: dict[str, Any] = {}
-    for name, item in named(features).items():
-        if not isinstance(item, str):
-            result[name] = one(name, item)
-            continue
-        weights, names = zip(*terms(item), strict=True)
-        parts = [one(part, descriptors.resolve(part)) for part in names]
-        result[name] = Fusion(parts, weights) if len(parts) > 1 else parts[0]
-    return result, list(distinct.values())
+    pictures: list[Picture]
+    keys: list[str]
+    recipes: list[Recipe]
 
 
 def extract(
-    data: Dataset,
-    features: Wanted | Iterable[Wanted] | Mapping[str, Wanted],
-    detector: str | Detector | None = None,
-    mirror: bool = False,
+    data: Dataset, features: Several, detector: str | Detector | None = None, mirror: bool = False
 ) -> dict[str, Any]:
-    """Return, for each name, a sequence of one (regions, dimension) array an image.
+    """Describe every image of a dataset.
 
-    `features` lists names such as "sift" and functions `(image, regions) -> (n, d)`, or maps
-    your names to either. A sum such as "sift+cmi" gives a `Fusion` of two sequences.
-    `detector` replaces each descriptor's usual one. `mirror` appends the descriptors of the
-    image flipped left to right.
+    Parameters
+    ----------
+    data : Dataset
+    features : name, function, list of these, or dict of them by your own names
+        A name is such as "sift", "sift@grid", "hog" or "hf:facebook/dinov2-base", or a sum such as
+        "sift+0.5*cmi". A function is `(image, regions) -> (n, d)`, or `(image) -> (n, d) or (d,)`.
+    detector : name or function, optional
+        Replaces each local descriptor's usual detector.
+    mirror : bool
+        Append the descriptors of the image flipped left to right.
+
+    Returns
+    -------
+    dict
+        For each name, a sequence of one (rows, d) array per image; for a sum, a `Fusion` of these.
     """
-    result, distinct = plan(data, features, detector, mirror)
-    tasks = missing(distinct)
-    recipes = [recipe for _, _, lacking in tasks for recipe in lacking]
-    kinds = {type(part) for recipe in recipes for part in (recipe.descriptor, recipe.detector)}
-    if len(recipes) >= MANY and kinds <= PORTABLE and may_spawn():
-        list(parallel_map(store_all, _batches(tasks), "extracting", processes=True))
-        tasks = missing(distinct)
-    done = chain.from_iterable(parallel_map(describe_all, _batches(tasks), "extracting"))
-    save_all(tasks, done, lambda recipe: recipe.key)
+    if not isinstance(data, Dataset):
+        raise LifError(
+            "extract takes a dataset, such as lif.datasets.folder(...); see lif.describe"
+        )
+    pictures = data.pictures
+    keys = [picture.key() for picture in pictures]
+    stores: dict[object, Features] = {}
+
+    def store(recipe: Recipe) -> Features:
+        if getattr(recipe.descriptor, "needs_colour", False):
+            _require_colour(recipe, data)
+        folder = recipe.key()
+        name = folder or (recipe.name, id(recipe.descriptor))
+        if name not in stores:
+            stores[name] = (
+                Cached(recipe, pictures, folder, keys) if folder else Temporary(recipe, pictures)
+            )
+        return stores[name]
+
+    result: dict[str, Any] = {}
+    for name, wanted in named(features).items():
+        weights, recipes = zip(*recipes_of(name, wanted, detector, mirror), strict=True)
+        parts, names = [store(recipe) for recipe in recipes], [recipe.name for recipe in recipes]
+        result[name] = Fusion(parts, weights, names) if len(parts) > 1 else parts[0]
+
+    free = [s for s in stores.values() if all(map(custom.is_thread_safe, s.recipe.code))]
+    _fill([s for s in stores.values() if s not in free], keys, in_order=True)
+    _fill_in_processes([s for s in free if _is_portable(s)], keys)
+    _fill(free, keys, in_order=False)
     return result
 
 
-def missing(features: Sequence[Features]) -> list[Task]:
-    """Return a task for each image that lacks any of a dataset's features."""
-    held = zip(*(cache.holds(f.recipe.key, f.digests) for f in features), strict=True)
-    return [
-        (features[0].paths[i], features[0].digests[i], lacking)
-        for i, flags in enumerate(held)
-        if (lacking := [f.recipe for f, flag in zip(features, flags, strict=True) if not flag])
-    ]
+def describe(
+    image: np.ndarray | str | Path,
+    features: Wanted,
+    detector: str | Detector | None = None,
+    mirror: bool = False,
+) -> np.ndarray | Fused:
+    """Describe one image, as `extract` would.
+
+    Parameters
+    ----------
+    image : path, or (h, w, 3) or (h, w) uint8
+    features, detector, mirror
+        One name or function, and the rest as for `extract`.
+
+    Returns
+    -------
+    (rows, d) array
+        For a sum, one image of a `Fusion`.
+    """
+    ((name, wanted),) = named([features]).items()
+    weights, recipes = zip(*recipes_of(name, wanted, detector, mirror), strict=True)
+    if isinstance(image, np.ndarray):
+        (arrays,) = describe_images([reduced(image)], ["the image"], recipes)
+    else:
+        (arrays,) = describe_images([read_image(image)], [image], recipes)
+    return Fused(tuple(arrays), weights) if len(arrays) > 1 else arrays[0]
 
 
-def _batches(tasks: list[Task]) -> list[list[Task]]:
-    size = min(8, len(tasks) // (4 * threads()) + 1)
-    return [tasks[start : start + size] for start in range(0, len(tasks), size)]
+def reduced(image: np.ndarray) -> np.ndarray:
+    """Return an array as it would be read from a file: RGB, and at most MAX_SIDE pixels wide."""
+    picture = Image.fromarray(rgb(image))
+    picture.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS, reducing_gap=None)
+    return np.array(picture)
+
+
+def _require_colour(recipe: Recipe, data: Dataset) -> None:
+    images = (picture.read() for picture in data.pictures)
+    if len(data) and all(np.ptp(image, axis=2).max() <= 2 for image in images):
+        raise LifError(f"{recipe.name} needs colour, and every image of {data.name} is grey")
+
+
+def _tasks(stores: Sequence[Features], keys: list[str]) -> list[tuple[Task, list[int], list[int]]]:
+    """Return what is still to do, with the images and the stores that each task is for."""
+    images_lacking: dict[tuple[int, ...], list[int]] = {}
+    for image, flags in enumerate(zip(*(store.missing() for store in stores), strict=True)):
+        if lacking := tuple(s for s, flag in enumerate(flags) if flag):
+            images_lacking.setdefault(lacking, []).append(image)
+    tasks = []
+    for lacking, images in images_lacking.items():
+        size = min(BATCH, len(images) // (4 * threads()) + 1)
+        for start in range(0, len(images), size):
+            batch = images[start : start + size]
+            pictures, recipes = (
+                [stores[0].pictures[i] for i in batch],
+                [stores[s].recipe for s in lacking],
+            )
+            tasks.append((Task(pictures, [keys[i] for i in batch], recipes), batch, list(lacking)))
+    return tasks
+
+
+def _fill(stores: Sequence[Features], keys: list[str], in_order: bool) -> None:
+    tasks = _tasks(stores, keys)
+    done = parallel_map(_run, [task for task, _, _ in tasks], "extracting", serial=in_order)
+    for results, (_, images, lacking) in zip(done, tasks, strict=True):
+        for image, arrays in zip(images, results, strict=True):
+            for s, array in zip(lacking, arrays, strict=True):
+                stores[s].write(image, array)
+
+
+def _run(task: Task) -> list[list[np.ndarray]]:
+    images = [picture.read() for picture in task.pictures]
+    for picture, expected in zip(task.pictures, task.keys, strict=True):
+        if picture.key() != expected:
+            raise LifError(f"{picture.path} changed while it was in use; run again")
+    return describe_images(images, [picture.path for picture in task.pictures], task.recipes)
+
+
+def _is_portable(store: Features) -> bool:
+    is_network = hasattr(store.recipe.descriptor, "provenance")
+    return isinstance(store, Cached) and store.recipe.is_own and not is_network
+
+
+def _fill_in_processes(stores: Sequence[Features], keys: list[str]) -> None:
+    tasks = [task for task, _, _ in _tasks(stores, keys)]
+    if sum(len(task.pictures) * len(task.recipes) for task in tasks) >= MANY and may_spawn():
+        list(parallel_map(_run_and_save, tasks, "extracting", processes=True))
+
+
+def _run_and_save(task: Task) -> None:
+    """A worker makes its own keys, so that code edited meanwhile never passes for its parent's."""
+    folders = [recipe.key() for recipe in task.recipes]
+    for name, arrays in zip(task.keys, _run(task), strict=True):
+        for folder, array in zip(folders, arrays, strict=True):
+            if folder:
+                cache.save(f"{folder}/{name}", array)

@@ -43,4 +43,4 @@ class Regions:
 
 
 Detector = Callable[[np.ndarray], Regions]
-Descriptor = Callable[[np.ndarray, Regions], np.ndarray]
+Descriptor = Callable[..., np.ndarray]  # of an image and its regions, or of the image alone

@@ -10,7 +10,7 @@ from lif import plots
 from lif.datasets import Dataset
 from lif.errors import LifError
 from lif.evaluation.evidence import explain
-from lif.features.extraction import Features
+from lif.features.storage import Features
 
 
 class Explorer(ipywidgets.VBox):

@@ -12,14 +12,15 @@ import pandas as pd
 
 from lif import datasets
 from lif.classifiers import NBNN, LocalNBNN
-from lif.classifiers.fusion import Fusion
+from lif.classifiers.base import decide
 from lif.classifiers.inputs import Arrays, Split, encoded, require_every_class
 from lif.datasets import Dataset
 from lif.errors import LifError, listed
-from lif.evaluation import metrics, protocols
-from lif.evaluation.scores import distances
+from lif.evaluation import protocols
+from lif.evaluation.scores import class_scores
 from lif.features.exchange import export_features, load_features
 from lif.features.extraction import extract
+from lif.features.fusion import Fusion
 from lif.workbench import survey
 
 Say = Callable[[str], object]
@@ -55,10 +56,6 @@ class Method:
         stored = [name for name in names if re.search(r"[/\\]|\.npz$", name, re.IGNORECASE)]
         return [name for name in names if name not in stored], stored
 
-    def outlook(self, data: Dataset, splits: list[Split]) -> list[str]:
-        options = {"detector": self.detector, "mirror": self.mirror}
-        return survey.outlook(data, self.names()[0], splits, self.estimator(), **options)
-
     def extract(self, data: Dataset) -> dict[str, Any]:
         return extract(data, self.names()[0], self.detector, self.mirror)
 
@@ -86,7 +83,6 @@ def evaluate_folder(
     findings = [line for data in sets for line in survey.findings(data)]
     say("\n".join(findings))
     data, splits, notes = _split(sets, labelled, by, trials, seed)
-    notes += method.outlook(data, splits)
     say("\n".join(notes))
     stored = {path: load_features(path, data) for path in method.names()[1]}
     out.mkdir(parents=True, exist_ok=True)
@@ -102,7 +98,7 @@ def evaluate_folder(
     sizes = result.summary.labelled.unique().tolist()
     settings = {"folder": folder, "test": test, **asdict(method), "labelled": sizes, "by": by}
     settings |= {"trials": int(result.summary.trials.max()), "seed": seed}
-    findings += [note for note in notes if not note.startswith(survey.ESTIMATE)]
+    findings += notes
     try:
         say(f"Report: {write_report(result, data, out, settings, findings)}")
     except OSError as error:
@@ -171,12 +167,12 @@ def classify(
         raise LifError(f"{labelled.name} has one class; classifying needs at least two")
     both = labelled + queries
     split = np.arange(len(labelled)), np.arange(len(labelled), len(both))
-    say("\n".join(survey.findings(labelled) + method.outlook(both, [split])))
+    say("\n".join(survey.findings(labelled)))
     ((name, features),) = method.extract(both).items()
     labels = np.append(labelled.labels, [labelled.labels[0]] * len(queries))  # unused for queries
-    (found,) = distances(features, labels, [split], classifier, name)
-    nearest, margin = metrics.decide(found)
-    second = np.where(nearest < 0, -1, found.argsort(axis=1, kind="stable")[:, 1])
+    (found,) = class_scores(features, labels, both.groups, [split], classifier, name)
+    nearest, margin = decide(found, True)
+    second = np.where(nearest < 0, -1, (-found).argsort(axis=1, kind="stable")[:, 1])
     names = np.append(labelled.classes, "")
     return pd.DataFrame(
         {

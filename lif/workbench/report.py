@@ -18,7 +18,8 @@ import PIL
 from lif import plots
 from lif._runtime.tables import write_csv
 from lif.datasets import Dataset
-from lif.evaluation.results import Result, compare
+from lif.evaluation.comparison import compare
+from lif.evaluation.results import Result
 
 
 def versions() -> dict[str, str]:

@@ -6,10 +6,10 @@ import threading
 
 import numpy as np
 import pytest
+from lif._runtime.fingerprint import fingerprint
 
 import lif
 from lif._runtime import cache
-from lif._runtime.fingerprint import fingerprint
 from lif.features import extraction
 
 CELL = """

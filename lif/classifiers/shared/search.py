@@ -11,7 +11,7 @@ from lif._runtime import cache
 from lif._runtime.keys import Source, key
 from lif._runtime.parallel import parallel_map
 from lif.classifiers import balance, inputs
-from lif.classifiers.inputs import Split
+from lif.classifiers.inputs import Checked, Split
 from lif.classifiers.shared.layout import Layout
 from lif.classifiers.shared.tiles import between
 from lif.errors import LifError
@@ -56,7 +56,7 @@ def image_to_class_distances(
     """
     arrays = inputs.all_checked(arrays)
     classes, codes = inputs.encoded(labels, len(arrays))
-    described = np.array([len(array) > 0 for array in arrays])
+    described = arrays.counts > 0
     labelled, tested, plans = [], [], []  # a split of unequal classes takes several rounds
     for number, split in enumerate(splits):
         try:
@@ -72,7 +72,7 @@ def image_to_class_distances(
     if not plans:
         return []
 
-    squared = squared or inputs.is_binary(arrays)
+    squared = squared or arrays.binary
     masks = np.array(labelled), np.array(tested)
     table, row = _search(arrays, codes, *masks, squared, resume, progress)
     results = []
@@ -84,7 +84,7 @@ def image_to_class_distances(
 
 
 def _search(
-    arrays: list[np.ndarray],
+    arrays: Checked,
     codes: np.ndarray,
     labelled: np.ndarray,
     tested: np.ndarray,
@@ -95,12 +95,7 @@ def _search(
     """Return the (tests, classes) distances, and the (rounds, images) row of each test."""
     centre = inputs.centre_of(arrays)
     members = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
-    layouts = []
-    for images in members:
-        own = [arrays[i] for i in images]
-        layouts.append(Layout(own, centre, labelled[:, images], tested[:, images]))
-        for i in images:
-            arrays[i] = arrays[i][:0].copy()  # the layout has them now
+    layouts = [Layout(list(arrays[i]), centre, labelled[:, i], tested[:, i]) for i in members]
 
     pairs = [*combinations(range(len(members)), 2), *((c, c) for c in range(len(members)))]
     found: dict[tuple[int, int], np.ndarray | None] = dict.fromkeys(pairs)

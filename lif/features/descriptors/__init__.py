@@ -1,6 +1,7 @@
-"""Descriptors: callables from an image and its n regions to an (n, d) array."""
+"""Descriptors: from an image and its n regions to an (n, d) array, or from an image to one row."""
 
 from lif._runtime.names import look_up
+from lif.features.descriptors.baselines import HOG, LBP, ColourHistogram
 from lif.features.descriptors.colour_moments import CMI
 from lif.features.descriptors.dense import DenseSIFT
 from lif.features.descriptors.dinov2 import DINOv2
@@ -8,6 +9,7 @@ from lif.features.descriptors.gloh import GLOH
 from lif.features.descriptors.gradient_moments import GM
 from lif.features.descriptors.on_patches import OnPatches, Random, raw_patch
 from lif.features.descriptors.opencv import KINDS, OpenCVDescriptor
+from lif.features.descriptors.pretrained import Pretrained
 from lif.features.descriptors.revised_moments import RMI
 from lif.features.descriptors.shape_context import SC
 from lif.features.descriptors.sift import SIFT, RootSIFT
@@ -37,11 +39,17 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "dense-grey": DenseSIFT(colour=0),
     "dense-rootsift": DenseSIFT(colour=0, position=0, whiten=False),
     "texture": Texture(),
+    "hog": HOG(),
+    "colour": ColourHistogram(),
+    "lbp": LBP(),
     "dinov2": DINOv2(),
     **{f"dinov2-{n}": DINOv2(f"facebook/dinov2-{n}") for n in ("small", "base", "large", "giant")},
 }
+AUTO = ["dense", "texture", "hog", "colour", "lbp"]  # the cues that the name "auto" stands for
 
 
 def resolve(name: str) -> Descriptor:
-    """Return the descriptor with this name, or the one at `module:function`."""
+    """Return the descriptor with this name, the model `hf:NAME`, or `module:function`."""
+    if name.startswith("hf:"):
+        return Pretrained(name.removeprefix("hf:"))
     return look_up("features", name, DESCRIPTORS)

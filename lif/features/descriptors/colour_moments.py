@@ -4,6 +4,7 @@ E[.] is the mean over the disc, and each band is first set to mean 0 and spread 
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,11 +29,15 @@ class CMI:
     window: float = WINDOW
     basis: str = "gpso"
     scaled: bool = False
+    needs_colour: ClassVar[bool] = True
+
+    @property
+    def projection(self) -> str:
+        return "cmi-scaled" if self.basis == "gpso" else "cmi-tvg"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         raw = self.raw(image, regions)
-        name = "cmi-scaled" if self.basis == "gpso" else "cmi-tvg"
-        return np.arcsinh(project(name, raw)) if self.scaled else raw
+        return np.arcsinh(project(self.projection, raw)) if self.scaled else raw
 
     def raw(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         if self.basis not in ("gpso", "tvg"):

@@ -37,11 +37,12 @@ class DenseSIFT:
     position: float = 1.5
     whiten: bool = True
     detector: ClassVar[Grid] = Grid()
+    projection: ClassVar[str] = "dense"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         shape = self.raw(image, regions)
         if self.whiten:
-            shape = project("dense", shape)
+            shape = project(self.projection, shape)
             shape /= np.sqrt(np.einsum("ij,ij->i", shape, shape) + 0.01)[:, None]
         where = (regions.xy + 0.5) / image.shape[1::-1] - 0.5
         extras = (self.colour, _cells(image, regions)[1] / 50), (self.position, where)

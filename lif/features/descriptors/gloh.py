@@ -1,6 +1,7 @@
 """GLOH (Mikolajczyk & Schmid 2005): 16 directions in 17 log-polar cells, reduced by PCA."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,9 +29,10 @@ class GLOH:
     """The 128 principal components of the 272-bin histogram."""
 
     window: float = WINDOW
+    projection: ClassVar[str] = "gloh"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
-        return project("gloh", self.raw(image, regions))
+        return project(self.projection, self.raw(image, regions))
 
     def raw(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         gradient = gradients(image, regions, self.window)

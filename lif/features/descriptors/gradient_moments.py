@@ -5,6 +5,7 @@ p + q = 1 and 2.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,9 +21,10 @@ class GM:
     """20 moments, each scaled to unit spread."""
 
     window: float = WINDOW
+    projection: ClassVar[str] = "gm"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
-        return project("gm", self.raw(image, regions))
+        return project(self.projection, self.raw(image, regions))
 
     def raw(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         u, v, _, _ = gradients(image, regions, self.window)

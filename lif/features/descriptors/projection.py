@@ -1,20 +1,31 @@
 """Linear maps fitted once, on images that no experiment tests.
 
 `lif fit` makes the files in `fitted/` from Caltech-101's BACKGROUND_Google folder. A
-descriptor that needs one has `raw` (the vectors before it) and `fit` (how to find it).
+descriptor that needs one has `projection` (its own name in the table), `raw` (the vectors before
+the map) and `fit` (how to find the map).
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from lif.errors import LifError
+
 FOLDER = Path(__file__).parent / "fitted"
-FITTED = {path.stem: np.load(path) for path in sorted(FOLDER.glob("*.npy"))}
+
+
+@cache
+def _fitted(name: str) -> np.ndarray:
+    if not (path := FOLDER / f"{name}.npy").exists():
+        raise LifError(f"{name} is not fitted yet; run `lif fit {name}`")
+    return np.load(path)
 
 
 def project(name: str, vectors: np.ndarray) -> np.ndarray:
     """Apply the map `name`: column 0 is a centre to subtract, and the others a matrix."""
-    return (vectors.astype(np.float32, copy=False) - FITTED[name][:, 0]) @ FITTED[name][:, 1:]
+    fitted = _fitted(name)
+    return (vectors.astype(np.float32, copy=False) - fitted[:, 0]) @ fitted[:, 1:]
 
 
 def standardising(sample: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ detector finds, so the values have very heavy tails.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,10 +24,12 @@ class RMI:
 
     window: float = WINDOW
     scaled: bool = False
+    needs_colour: ClassVar[bool] = True
+    projection: ClassVar[str] = "rmi-scaled"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         raw = self.raw(image, regions)
-        return np.arcsinh(project("rmi-scaled", raw)) if self.scaled else raw
+        return np.arcsinh(project(self.projection, raw)) if self.scaled else raw
 
     def raw(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         bands = colour_patches(image, regions, self.window).reshape(-1, len(U))

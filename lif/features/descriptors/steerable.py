@@ -4,6 +4,7 @@ They are steered by turning the patch. The Gaussian's sigma is a third of the pa
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.polynomial import HermiteE
@@ -27,9 +28,10 @@ class SF:
     """14 responses (u, v, uu, uv, ... vvvv), each scaled to unit spread."""
 
     window: float = WINDOW
+    projection: ClassVar[str] = "sf"
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
-        return project("sf", self.raw(image, regions))
+        return project(self.projection, self.raw(image, regions))
 
     def raw(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         return grey_patches(image, regions, self.window) @ FILTERS

@@ -1,5 +1,7 @@
 """Detectors: callables from an image to its `Regions`."""
 
+import dataclasses
+
 from lif._runtime.names import look_up
 from lif.features.detectors.grid import Grid
 from lif.features.detectors.hessian_laplace import HessianLaplace
@@ -10,6 +12,7 @@ DETECTORS: dict[str, Detector] = {
     "hessian-laplace": HessianLaplace(),
     "hessian-laplace-all": HessianLaplace(max_regions=None),
     "grid": Grid(),
+    "grid-small": Grid(16, (0.02,)),
     **{kind: OpenCVDetector(kind) for kind in KINDS},
 }
 
@@ -17,3 +20,13 @@ DETECTORS: dict[str, Detector] = {
 def resolve(name: str) -> Detector:
     """Return the detector with this name, or the one at `module:function`."""
     return look_up("detector", name, DETECTORS)
+
+
+def name_of(detector: Detector) -> str:
+    """Return what results call a detector: its name in the table, its settings, or its function."""
+    for name, known in DETECTORS.items():
+        if known == detector:
+            return name
+    if hasattr(detector, "__name__"):
+        return f"{detector.__module__}:{detector.__name__}".removeprefix("__main__:")
+    return repr(detector) if dataclasses.is_dataclass(detector) else type(detector).__name__
