@@ -5,7 +5,12 @@ from . import paper as paper
 from . import plots as plots
 from ._runtime.parallel import cluster as cluster
 from .classifiers import NBNN as NBNN
+from .classifiers import VLAD as VLAD
+from .classifiers import BagOfWords as BagOfWords
 from .classifiers import Classifier as Classifier
+from .classifiers import Fisher as Fisher
+from .classifiers import Kernel as Kernel
+from .classifiers import Linear as Linear
 from .classifiers import LocalNBNN as LocalNBNN
 from .classifiers import image_to_class_distances as image_to_class_distances
 from .datasets.images import read_image as read_image

@@ -6,18 +6,27 @@ from typing import Any
 from sklearn.base import clone
 
 from lif._runtime.names import look_up
+from lif.classifiers.bag_of_words import BagOfWords
 from lif.classifiers.base import Classifier
 from lif.classifiers.estimator import OnVectors
+from lif.classifiers.fisher import Fisher
+from lif.classifiers.linear import Kernel, Linear
 from lif.classifiers.local_nbnn import LocalNBNN
 from lif.classifiers.matches import nearest
 from lif.classifiers.nbnn import NBNN
 from lif.classifiers.shared.search import image_to_class_distances
+from lif.classifiers.vlad import VLAD
 from lif.errors import LifError, items
 
 CLASSIFIERS: dict[str, Classifier] = {
     "nbnn": NBNN(),
     "squared": NBNN(squared=True),
     "local": LocalNBNN(),
+    "bow": BagOfWords(),
+    "vlad": VLAD(),
+    "fisher": Fisher(),
+    "linear": Linear(),
+    "kernel": Kernel(),
 }
 
 

@@ -7,9 +7,14 @@ Every image is used, and where classes are equal each is its own single part.
 
 import numpy as np
 
+FOLDS = 15
+
 
 def parts(
-    codes: np.ndarray, described: np.ndarray, balanced: bool = True
+    codes: np.ndarray,
+    described: np.ndarray | None = None,
+    balanced: bool = True,
+    most: int | None = None,
 ) -> list[list[np.ndarray]]:
     """Deal the images of each class into equal parts.
 
@@ -17,10 +22,12 @@ def parts(
     ----------
     codes : (images,) int
         Each image's class, numbered from 0.
-    described : (images,) bool
+    described : (images,) bool, optional
         Which images have descriptors. A part in which none has any is dropped.
     balanced : bool
         If false, each class is left whole.
+    most : int, optional
+        Make the parts so small that one of each class comes to at most this many images.
 
     Returns
     -------
@@ -32,12 +39,15 @@ def parts(
     if not balanced:
         return [[images] for images in classes]
     size = min(len(images) for images in classes)
+    if most:
+        pieces = np.ceil(size / max(most // len(classes), 1))
+        size = int(np.ceil(size / pieces))
     dealt = []
     for images in classes:
         count = int(np.ceil(len(images) / size))
         places = np.arange(size * count) * len(images) // (size * count)
         hands = [images[places[first::count]] for first in range(count)]
-        dealt.append([hand for hand in hands if described[hand].any()])
+        dealt.append([hand for hand in hands if described is None or described[hand].any()])
     return dealt
 
 
@@ -47,3 +57,17 @@ def rounds(dealt: list[list[np.ndarray]]) -> list[np.ndarray]:
         np.concatenate([own[turn % len(own)] for own in dealt])
         for turn in range(max(len(own) for own in dealt))
     ]
+
+
+def folds(codes: np.ndarray, objects: np.ndarray, count: int = FOLDS) -> np.ndarray:
+    """Return each image's fold. A fold holds whole objects, and a like share of every class.
+
+    A class of one object cannot be held out, and is in the fold -1.
+    """
+    numbers = np.full(len(codes), -1)
+    for code in np.unique(codes):
+        own = codes == code
+        distinct, rank = np.unique(objects[own], return_inverse=True)
+        if len(distinct) > 1:
+            numbers[own] = rank * min(count, len(distinct)) // len(distinct)
+    return numbers

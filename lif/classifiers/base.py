@@ -12,7 +12,6 @@ from lif.classifiers.fusion import combine
 from lif.classifiers.inputs import Checked
 from lif.errors import LifError
 from lif.features.fusion import Fusion, as_fusion
-from lif.features.vectors import Arrays
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -20,7 +19,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     distances: ClassVar[bool] = False  # whether the scores are minus distances
 
-    def fit(self, X: Arrays | Fusion, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from labelled images.
 
         Parameters
@@ -44,7 +43,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.parts_, self.dimension_, self.classes_ = [], arrays.dimension, classes
         return self
 
-    def decision_function(self, X: Arrays | Fusion) -> np.ndarray:
+    def decision_function(self, X: Any) -> np.ndarray:
         """Return (images, classes) scores, highest best; -inf for an image without descriptors."""
         check_is_fitted(self, "classes_")
         if fusion := parts_like(X, len(self.parts_)):
@@ -57,7 +56,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             scores[described] = self._scores(arrays[described])
         return scores
 
-    def predict(self, X: Arrays | Fusion) -> np.ndarray:
+    def predict(self, X: Any) -> np.ndarray:
         """Return each image's best class.
 
         An image without descriptors gets a label that is no class: "" among names, and among

@@ -23,7 +23,7 @@ class OnVectors(Classifier):
     def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
         described = arrays.counts > 0
         vectors, codes = means(arrays[described]), codes[described]
-        rounds = balance.rounds(balance.parts(codes, np.ones(len(codes), bool)))
+        rounds = balance.rounds(balance.parts(codes))
         try:
             self.fitted_ = [
                 clone(self.estimator).fit(vectors[i], codes[i]) for i in map(np.sort, rounds)

@@ -1,5 +1,8 @@
-"""Local NBNN (McCann & Lowe 2012): one index for all classes, searched once a descriptor."""
+"""Local NBNN (McCann & Lowe 2012): one index for all classes, searched once per descriptor."""
 
+from typing import Any
+
+import faiss
 import numpy as np
 
 from lif._runtime.compiled import kernel
@@ -10,23 +13,30 @@ from lif.classifiers.inputs import Checked
 from lif.errors import whole
 
 EXACT_BELOW = 20_000  # labelled descriptors
+WIDEST = 4  # times k: the most neighbours that unequal classes call for
 
 
 class LocalNBNN(ImageToClass):
     """NBNN on squared distances, in which only a descriptor's `k` nearest neighbours count.
 
-    A class that is not among them is charged the distance of neighbour k + 1. A large class
-    would own most neighbours by its size alone, so what a class saves on that charge is divided
-    by its number of descriptors to the power `balance`; 0 is the published method.
+    A class that is not among them is charged the distance of neighbour k + 1.
 
-    `index` is a FAISS index-factory string, and `search` its parameters. By default a small set
-    is searched exactly ("Flat"), and a large one through an inverted file.
+    Parameters
+    ----------
+    k : int
+    balance : float
+        A large class would own most neighbours by its size alone. So each class is charged its
+        expected distance were it thinned to the smallest class's number of descriptors. `balance`
+        is the power of that thinning: 1 is all of it, and 0 the published method.
+    index, search : str, optional
+        A FAISS index-factory string, and its parameters. By default a small set is searched
+        exactly ("Flat"), and a large one through an inverted file.
     """
 
     def __init__(
         self,
         k: int = 15,
-        balance: float = 0.75,
+        balance: float = 1.0,
         index: str | None = None,
         search: str | None = None,
     ) -> None:
@@ -36,25 +46,27 @@ class LocalNBNN(ImageToClass):
         self.search = search
 
     def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
+        totals = np.bincount(codes, arrays.counts)
         self.centre_ = inputs.centre_of(arrays)
-        classes = [[arrays[i] for i in np.flatnonzero(codes == c)] for c in np.unique(codes)]
-        whole("k", self.k)
-        counts = [sum(len(array) for array in arrays) for arrays in classes]
-        self.owners_ = np.repeat(np.arange(len(classes), dtype=np.int32), counts)
-        self.weights_ = (min(counts) / np.array(counts)) ** self.balance
+        self.owners_ = np.repeat(codes.astype(np.int32), arrays.counts)
+        self.kept_ = (totals.min() / totals) ** self.balance
+        crowding = totals.sum() / (totals @ self.kept_)
+        self.neighbours_ = round(whole("k", self.k) * min(crowding, WIDEST)) + 1
         factory, search = self.index, self.search
         if not factory:
-            factory, usual = _suited(len(self.owners_), len(self.centre_))
+            factory, usual = _suited(len(self.owners_), arrays.dimension)
             search = search or usual
-        arrays = [array for members in classes for array in members]
         self.index_ = self._index(factory, search, arrays)
 
-    def _scores(self, arrays: Checked) -> np.ndarray:
-        def search(arrays: Checked) -> np.ndarray:
-            squares, neighbours = self.index_.search(self._centred(arrays), self.k + 1)
-            return by_image(_charges(squares, neighbours, self.owners_, self.weights_), arrays)
+    def _scores(self, arrays: Checked, among: np.ndarray | None = None) -> np.ndarray:
+        """`among` is a mask of the labelled descriptors that may be found."""
 
-        return -np.vstack(list(parallel_map(search, batches(arrays), local=True)))
+        def distances(batch: Checked) -> np.ndarray:
+            only = None if among is None else _restricted(self.index_, among)
+            found = self.index_.search(self._centred(batch), self.neighbours_, params=only)
+            return by_image(_charges(*found, self.owners_, self.kept_), batch)
+
+        return -np.vstack(list(parallel_map(distances, batches(arrays), local=True)))
 
 
 def _suited(total: int, dimension: int) -> tuple[str, str]:
@@ -67,17 +79,29 @@ def _suited(total: int, dimension: int) -> tuple[str, str]:
     return f"IVF{lists}{coarse},{codes}", "nprobe=8,k_factor_rf=3"
 
 
+def _restricted(index: faiss.Index, among: np.ndarray) -> Any:
+    """Return search parameters that keep an index from `_suited` to some of its rows."""
+    selector = faiss.IDSelectorBitmap(np.packbits(among, bitorder="little"))
+    if isinstance(index, faiss.IndexFlat):
+        return faiss.SearchParameters(sel=selector)
+    lists = faiss.SearchParametersIVF(sel=selector, nprobe=faiss.extract_index_ivf(index).nprobe)
+    return faiss.IndexRefineSearchParameters(k_factor=index.k_factor, base_index_params=lists)
+
+
 @kernel()
 def _charges(
-    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, weights: np.ndarray
+    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, kept: np.ndarray
 ) -> np.ndarray:
-    """Return each descriptor's squared distance to each class, as far as its neighbours tell."""
-    charges = np.zeros((len(squares), len(weights)), np.float32)
+    """Return each descriptor's squared distance to each class, as far as its neighbours tell.
+
+    Going inwards, a neighbour replaces its class's charge with the chance that it is `kept`.
+    """
+    charges = np.zeros((len(squares), len(kept)), np.float32)
     for i in range(len(squares)):
         found = (neighbours[i] >= 0).sum()  # FAISS pads with -1
         if found:
-            charges[i] = furthest = squares[i, found - 1]
-            for j in range(found - 2, -1, -1):  # the nearest of a class comes last, and stays
+            charges[i] = squares[i, found - 1]
+            for j in range(found - 2, -1, -1):
                 owner = owners[neighbours[i, j]]
-                charges[i, owner] = furthest - weights[owner] * (furthest - squares[i, j])
+                charges[i, owner] += kept[owner] * (squares[i, j] - charges[i, owner])
     return charges

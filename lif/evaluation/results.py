@@ -141,7 +141,7 @@ def evaluate(
         per_class,
         predictions,
         data.rendered,
-        {(data.name, *at): split for *at, split in zip(sizes, trials, splits, strict=True)},
+        {(data.name, n, t): split for n, t, split in zip(sizes, trials, splits, strict=True)},
         {data.name: _protocol(data, splits[0])},
         {data.name: data.classes.tolist()},
         frozenset([data.name] if data.published else []),

@@ -95,7 +95,8 @@ def checked(features: Arrays | Fusion) -> Any:
 def subset(sound: Any, images: np.ndarray) -> Any:
     """Return some images of `checked` features, without reading them."""
     if isinstance(sound, Fusion):
-        return Fusion([part[images] for part in sound.parts], sound.weights, sound.names)
+        parts: Any = sound.parts
+        return Fusion([part[images] for part in parts], sound.weights, sound.names)
     return sound[images]
 
 

@@ -57,7 +57,8 @@ def image_to_class_distances(
     arrays = inputs.all_checked(arrays)
     classes, codes = inputs.encoded(labels, len(arrays))
     described = arrays.counts > 0
-    labelled, tested, plans = [], [], []  # a split of unequal classes takes several rounds
+    labelled: list[np.ndarray] = []  # a mask per round; unequal classes take several rounds
+    tested, plans = [], []
     for number, split in enumerate(splits):
         try:
             known, test = (np.arange(len(arrays))[side] for side in split)
