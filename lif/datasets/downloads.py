@@ -4,17 +4,15 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
-
-import pooch
 
 from lif._runtime.locations import data_folder
 from lif.datasets import published
 from lif.errors import LifError
 
-LISTERS = {"eth80": published.eth80, "caltech101": published.caltech101}
+RETRIES = 3  # after a broken connection, a server's error or a wrong checksum
 
 
 def download(name: str) -> Path:
@@ -22,13 +20,14 @@ def download(name: str) -> Path:
 
     It is checked and unpacked out of sight, and appears whole or not at all.
     """
-    if name not in LISTERS:
-        raise LifError(f"unknown dataset {name!r}; choose from {', '.join(LISTERS)}")
-    try:
-        LISTERS[name]()
+    import pooch  # slow to import
+
+    if name not in published.SOURCES:
+        raise LifError(f"unknown dataset {name!r}; choose from {', '.join(published.SOURCES)}")
+    source = published.SOURCES[name]
+    with suppress(LifError):
+        source.find()
         return data_folder()
-    except LifError:
-        source = published.SOURCES[name]
     target = data_folder() / f"{name}-{source.sha256[:8]}"  # clear of a copy made by hand
     if target.exists():
         raise LifError(f"{target} is incomplete: delete it, and download again")
@@ -37,14 +36,15 @@ def download(name: str) -> Path:
     with tempfile.TemporaryDirectory(prefix=".download-", dir=data_folder()) as scratch:
         staged = Path(scratch) / "unpacked"
         try:
-            checksum = f"sha256:{source.sha256}"
-            archive = pooch.retrieve(source.url, checksum, name, scratch, progressbar=True)
+            registry, urls = {name: f"sha256:{source.sha256}"}, {name: source.url}
+            fetcher = pooch.Pooch(Path(scratch), "", registry, urls, retry_if_failed=RETRIES)
+            archive = fetcher.fetch(name, progressbar=True)
             with ExitStack() as stack:
                 file: IO[bytes] = stack.enter_context(Path(archive).open("rb"))
                 if source.inner:
                     file = stack.enter_context(zipfile.ZipFile(file).open(source.inner))
                 _unpack(file, staged)
-            LISTERS[name](staged)
+            source.find(staged)
         except (OSError, ValueError, KeyError, tarfile.TarError, zipfile.BadZipFile) as error:
             raise LifError(
                 f"could not download {source.title}: {error}\n"

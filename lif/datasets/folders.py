@@ -1,100 +1,103 @@
-"""Anyone's images: `class/image` or `class/object/image`."""
+"""Anyone's images, in folders."""
 
-import os
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from lif._runtime import cache
-from lif._runtime.parallel import parallel_map
+from lif.datasets import layouts, selection
 from lif.datasets.dataset import Dataset
-from lif.datasets.images import SUFFIXES
-from lif.datasets.pictures import READER, digest, picture
+from lif.datasets.images import starts_as_image
+from lif.datasets.layouts import Place
+from lif.datasets.listing import NO_IMAGE, files, is_image, printable, text, walk  # noqa: F401
+from lif.datasets.selection import Globs, Paths, grouped
 from lif.errors import LifError
 
-CLUTTER = {"__macosx", "__pycache__", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini"}
-CLUTTER |= {"system volume information", "lost+found", "lif-cache"}
 
+def folder(
+    path: str | Path,
+    *,
+    pattern: str | None = None,
+    exclude: Globs = None,
+    per_class: int | None = None,
+    white: float | None = None,
+    without: Paths = (),
+) -> Dataset:
+    """List the images under a folder, check that all decode, and group their copies.
 
-def files(root: Path, depth: int = 8) -> Iterator[Path]:
-    """Yield the files down to `depth` levels in sorted order, but for hidden ones and clutter."""
-    for item in sorted(os.scandir(root), key=lambda item: item.name):
-        if item.name.startswith(".") or item.name.lower() in CLUTTER:
-            continue
-        if not item.is_dir():
-            yield root / item.name
-        elif depth > 1:
-            yield from files(root / item.name, depth - 1)
+    Parameters
+    ----------
+    path : str or Path
+        Holds `class/image` or `class/object/image`, perhaps in train, validation and test folders.
+    pattern : str, optional
+        A regular expression that finds the class in a file's name: its first group, or the one
+        named `class`. A group named `object` gives the object.
+    exclude : str or sequence of str, optional
+        Globs for the files and folders to leave out, at any depth.
+    per_class : int, optional
+        Use a sample of at most this many images per class, and open no others.
+    white : float, optional
+        The value that is white in images of more than 8 bits. By default it comes from them all.
+    without : sequence of str or Path
+        Files and folders that are no part of the dataset, such as images to be classified.
 
-
-def is_image(path: Path) -> bool:
-    """Say whether a file is named as an image."""
-    return path.suffix.lower() in SUFFIXES
-
-
-def _printable(path: Path) -> str:
-    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
-
-
-def text(path: Path) -> str:
-    """Return a path as text that is the same on every system, however it stores accents."""
-    return unicodedata.normalize("NFC", _printable(path))
-
-
-def folder(path: str | Path) -> Dataset:
-    """List `class/image` and `class/object/image` under `path`, and check that all decode."""
+    Returns
+    -------
+    Dataset
+        Its `unused` gives the reason for each file that is left out.
+    """
     root = Path(path).expanduser().absolute()
     if not root.is_dir():
         raise LifError(f"{path}: no such folder")
-    found = {file: text(file.relative_to(root)) for file in files(root, 4)}
-    paths = [file for file, name in found.items() if is_image(file) and name.count("/") in (1, 2)]
-    if not paths:
-        raise LifError(f"{path}: found no images as class/image or class/object/image")
-    require_readable(paths)
-    names = [found.pop(file) for file in paths]
-    labels, groups = [], []
-    first_copy: dict[tuple[str, str], str] = {}
-    for file, name in zip(paths, names, strict=True):
-        label, *rest = name.split("/")
-        alone = first_copy.setdefault((label, digest(file)), name)  # copies are one group
-        labels.append(label)
-        groups.append(f"{label}/{rest[0]}" if len(rest) == 2 else alone)
-    title = text(Path(root.resolve().name))
-    columns = np.array(names), np.array(labels), np.array(groups)
-    unused = dict.fromkeys(found.values(), "no image at class/ or class/object/")
-    return Dataset(title, paths, *columns, unused=unused)
+    found, reasons = {}, {}
+    for file, reason in walk(root):
+        name = text(file.relative_to(root))
+        if name in found:
+            raise LifError(f"{path}: two files are named {name}, with accents stored in two ways")
+        found[name] = file
+        if reason or not is_image(file):
+            reasons[name] = reason or NO_IMAGE
+    images = {name: file for name, file in found.items() if name not in reasons}
+    reasons |= selection.unwanted(root, images, exclude, without)
+    places = layouts.places((name for name in images if name not in reasons), pattern) | reasons
+    data = selection.assembled(text(Path(root.resolve().name)), found, places)
+    selection.require_images(
+        data,
+        f"{path}: found no images as class/image or class/object/image. For classes in the files' "
+        "names, give a pattern; for classes in a table, give that file."
+        if pattern is None
+        else f"{path}: found no images whose names match the pattern {pattern}",
+    )
+    data = selection.without_masks(data, per_class)
+    data = replace(data, has_objects=bool(any(data.groups != data.names)))  # masks/ was no object
+    return grouped(selection.checked(data, white))
 
 
 def loose(places: Sequence[str | Path], white: float | None = None) -> Dataset:
-    """List unlabelled images, given as files and folders, and check that all decode."""
-    given: list[Path] = []
-    for place in (Path(place).expanduser() for place in places):
-        given += filter(is_image, files(place)) if place.is_dir() else [place]
-    if not given:
-        raise LifError(f"found no images in {', '.join(map(str, places))}")
-    require_readable(paths := [path.absolute() for path in given])
-    names = np.array([_printable(path) for path in given])
-    return Dataset("queries", paths, names, np.full(len(paths), ""), names, white=white)
+    """List unlabelled images, and check that all decode.
 
+    Parameters
+    ----------
+    places : sequence of str or Path
+        Files, and folders to search at every depth.
+    white : float, optional
+        The white level of the dataset that they are to be compared with, if it has one.
 
-def require_readable(paths: Sequence[Path]) -> None:
-    """Raise one error that names every file which does not decode whole."""
-    problems = [p for p in parallel_map(_problem, paths, "checking images") if p]
-    if problems:
-        listing = "\n  ".join(problems)
-        raise LifError(f"{len(problems)} unreadable; remove them or save them again:\n  {listing}")
-
-
-def _problem(path: Path) -> str | None:
-    try:
-        key = f"readable/{READER}/{digest(path)}"
-        if not cache.entry(key).exists():
-            picture(path)
-            cache.write(cache.entry(key), b"")
-    except cache.CacheError:
-        raise
-    except LifError as error:
-        return str(error)
-    return None
+    Returns
+    -------
+    Dataset
+        Its labels are empty, and its names are the paths as given.
+    """
+    given = [Path(place).expanduser() for place in selection.several(places)]
+    found: dict[str, Path] = {}
+    uses: dict[str, Place | str] = {}
+    for place in given:
+        for file, reason in walk(place) if place.is_dir() else [(place, "")]:
+            if not (reason or file == place or is_image(file) or starts_as_image(file)):
+                reason = NO_IMAGE
+            found[printable(file)] = file.absolute()
+            uses[printable(file)] = reason or Place("")
+    data = selection.assembled("queries", found, uses)
+    selection.require_images(data, f"found no images in {', '.join(map(str, given))}")
+    if any(place.is_dir() for place in given):
+        data = selection.without_masks(data)
+    return selection.checked(data, white)

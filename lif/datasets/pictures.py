@@ -1,6 +1,7 @@
 """Image files as the cache knows them: by their content, and reduced only once."""
 
 import hashlib
+import importlib.metadata
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,13 @@ import numpy as np
 
 from lif._runtime import cache
 from lif._runtime.keys import Source, key
-from lif.datasets.images import MAX_SIDE, read_image
+from lif.datasets.images import MAX_SIDE, decode
 from lif.errors import LifError
 
-READER = Source(Path(__file__).with_name("images.py")).key
+READER = key(
+    Source(*(Path(__file__).with_name(f) for f in ("images.py", "levels.py", "tiff.py"))).key,
+    *map(importlib.metadata.version, ("imagecodecs", "pillow-heif", "tifffile")),
+)
 
 
 class Picture(NamedTuple):
@@ -23,11 +27,32 @@ class Picture(NamedTuple):
 
     def key(self) -> str:
         """Return a cache key that changes whenever `read` could give other pixels."""
-        return key(READER, digest(self.path), self.white)
+        white = float(self.white) if self.white and white_level(self.path) else None
+        return key(READER, digest(self.path), white)
 
     def read(self) -> np.ndarray:
-        """Return the image, as (h, w, 3) uint8."""
-        return picture(self.path)
+        """Return the image, as (h, w, 3) uint8. A large one is decoded once, and cached."""
+        image = cache.load(f"pictures/{self.key()}")
+        if image is None:
+            image, _ = decode(self.path, MAX_SIDE, self.white)
+            _keep(self, image)
+        return image
+
+
+def _keep(picture: Picture, image: np.ndarray) -> None:
+    if max(image.shape) == MAX_SIDE and picture.path.stat().st_size > 500_000:
+        cache.save(f"pictures/{picture.key()}", image)
+
+
+def white_level(path: Path) -> float:
+    """Check that a file decodes whole, and return its own white level: 0 if it has 8 bits."""
+    entry = f"levels/{READER}/{digest(path)}"
+    if (known := cache.load(entry)) is not None:
+        return float(known)
+    image, level = decode(path, MAX_SIDE, None)
+    cache.save(entry, np.array(level))
+    _keep(Picture(path, level), image)
+    return level
 
 
 def digest(path: Path) -> str:
@@ -46,11 +71,5 @@ def _digest(path: Path, *version: int) -> str:
 
 
 def picture(path: Path) -> np.ndarray:
-    """Read an image. A large one is decoded once, and its reduced copy cached."""
-    entry = f"pictures/{READER}/{digest(path)}"
-    image = cache.load(entry)
-    if image is None:
-        image = read_image(path)
-        if max(image.shape) == MAX_SIDE and path.stat().st_size > 500_000:
-            cache.save(entry, image)
-    return image
+    """Read an image that belongs to no dataset."""
+    return Picture(path).read()

@@ -1,10 +1,9 @@
 """What a dataset holds and what it leaves out, in sentences to read before any score."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from lif.datasets import Dataset
+from lif.datasets.selection import summary
 from lif.errors import listed
 
 
@@ -17,12 +16,7 @@ def findings(data: Dataset) -> list[str]:
         lines.append(f"It comes divided: {listed(sizes)}")
     if data.white:
         lines.append(f"White level of the images of more than 8 bits: {data.white:.10g}")
-    by_reason = defaultdict(list)
-    for name, reason in data.unused.items():
-        by_reason[reason].append(name)
-    for reason, unused in by_reason.items():
-        lines.append(f"Passed over {len(unused)} ({reason}): {listed(unused)}")
-    return lines
+    return lines + summary(data)
 
 
 def _classes(data: Dataset) -> str:
