@@ -26,7 +26,7 @@ def suspects(paths: Iterable[Path]) -> dict[Path, Path]:
         is_plain = path.parent.name.lower() in IMAGE_FOLDERS | MASKS
         folder = path.parent.parent if is_plain else path.parent
         namesakes[folder, MARK.sub("", path.stem)].append(path)
-    found = {}
+    found: dict[Path, Path] = {}
     for group in namesakes.values():
         photograph, *others = sorted(group, key=_suspicion)
         found |= {path: photograph for path in others if _suspicion(path) > _suspicion(photograph)}

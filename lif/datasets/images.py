@@ -96,7 +96,7 @@ def starts_as_image(path: Path) -> bool:
 
 def _open(path: Path, file: IO[bytes]) -> tuple[Image.Image | Deep, Any]:
     """Return the picture as it is stored, and its orientation tag."""
-    start = file.read(16)
+    start = file.read(32)
     file.seek(0)
     if start.startswith(TIFF):
         from lif.datasets.tiff import read_tiff  # slow to import
@@ -108,7 +108,7 @@ def _open(path: Path, file: IO[bytes]) -> tuple[Image.Image | Deep, Any]:
         image = JpegImageFile(file)
     elif start.startswith(PNG):
         image = PngImageFile(file := _bare_png(file))
-    elif pillow_heif.is_supported(start):
+    elif pillow_heif.is_supported(start) and b"avi" not in start:  # AVIF is Pillow's
         image = pillow_heif.HeifImageFile(file)
     else:
         image = Image.open(file)

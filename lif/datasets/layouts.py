@@ -63,7 +63,9 @@ def matched(pattern: str, name: str, place: Place) -> Place | str:
         raise LifError(f"pattern {pattern} is no regular expression: {error}") from error
     if match:
         named = match.groupdict("")
-        others = [n for n in range(1, match.re.groups + 1) if n != match.re.groupindex.get("object")]
+        others = [
+            n for n in range(1, match.re.groups + 1) if n != match.re.groupindex.get("object")
+        ]
         if label := named.get("class", match[others[0] if others else 0]):
             return Place(label, named.get("object", place.object), place.subset)
     return "does not match the pattern"

@@ -104,7 +104,9 @@ def _caltech(name: str, root: str | Path | None, wanted: list[str], needed: bool
     )
     labels = np.array([file.partition("/")[0] for file in names])
     paths, column = [found[file] for file in names], np.array(names)
-    return Dataset(name, paths, column, labels, column, has_objects=False, published=name in SOURCES)
+    return Dataset(
+        name, paths, column, labels, column, has_objects=False, published=name in SOURCES
+    )
 
 
 def _numbered(classes: list[str], first: int, last: int) -> list[str]:

@@ -1,7 +1,6 @@
 """From the files that a folder or a table offers to a checked dataset."""
 
 import math
-
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
@@ -31,7 +30,9 @@ def several(given: Paths) -> list[str]:
     return [str(given)] if isinstance(given, str | Path) else list(map(str, given))
 
 
-def unwanted(root: Path, files: Mapping[str, Path], exclude: Globs, without: Paths) -> dict[str, str]:
+def unwanted(
+    root: Path, files: Mapping[str, Path], exclude: Globs, without: Paths
+) -> dict[str, str]:
     """Return the reason to leave out each of the named files that the caller does not want."""
     reasons = {}
     for glob in several(exclude or []):
@@ -42,7 +43,8 @@ def unwanted(root: Path, files: Mapping[str, Path], exclude: Globs, without: Pat
     queries = {_real(Path(place).expanduser()) for place in several(without)}
     queries -= {root.resolve(), *root.resolve().parents}  # a dataset may be asked about itself
     for name, path in files.items() if queries else ():
-        if not queries.isdisjoint([real := _real(path), *real.parents]):
+        real = _real(path)
+        if not queries.isdisjoint([real, *real.parents]):
             reasons[name] = "to be classified"
     return reasons
 
@@ -52,9 +54,7 @@ def _real(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def assembled(
-    title: str, files: Mapping[str, Path], places: Mapping[str, Place | str]
-) -> Dataset:
+def assembled(title: str, files: Mapping[str, Path], places: Mapping[str, Place | str]) -> Dataset:
     """Return the files that have a place. For each of the others, `places` gives the reason."""
     used = {name: place for name, place in places.items() if isinstance(place, Place)}
     unused = {name: place for name, place in places.items() if isinstance(place, str)}
@@ -142,7 +142,9 @@ def summary(data: Dataset) -> list[str]:
     by_reason = defaultdict(list)
     for name, reason in data.unused.items():
         by_reason[reason].append(name)
-    return [f"Passed over {len(names)} ({why}): {listed(names)}" for why, names in by_reason.items()]
+    return [
+        f"Passed over {len(names)} ({why}): {listed(names)}" for why, names in by_reason.items()
+    ]
 
 
 def require_images(data: Dataset, problem: str) -> None:

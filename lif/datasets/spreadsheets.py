@@ -79,10 +79,10 @@ def _content(path: Path) -> str:
 def _lines(content: str, delimiter: str) -> Lines:
     reader = csv.reader(io.StringIO(content, None), delimiter=delimiter, skipinitialspace=True)
     try:
-        lines = {reader.line_num: [cell.strip() for cell in cells] for cells in reader}
+        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error:  # a cell without end, so this is not the delimiter
         return {}
-    return {number: cells for number, cells in lines.items() if any(cells)}
+    return {number: cells for number, cells in lines if any(cells)}
 
 
 def _plausibility(lines: Lines) -> tuple[int, int]:
@@ -131,7 +131,9 @@ def _columns(header: list[str], columns: list[tuple[str, ...]]) -> dict[str, int
             found["split"] = i
     rest = [i for i in rest if i not in found.values()]
     if len(rest) > 1:  # row numbers are no classes
-        rest = [i for i in rest if len(set(columns[i])) < len(columns[i]) or i > found.get("file", 0)]
+        rest = [
+            i for i in rest if len(set(columns[i])) < len(columns[i]) or i > found.get("file", 0)
+        ]
     if "class" not in found and len(rest) in ([1] if any(header) else [1, 2]):
         found |= zip(["class", "object"], rest, strict=False)
     return found

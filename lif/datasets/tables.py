@@ -55,7 +55,9 @@ def table(
     notes = {row for row in rows if not paths[row] and not _names_file(row, has_suffixes)}
     if missing := [row for row in rows if not paths[row] and row not in notes]:
         listing = listed(f"{row.file} (line {row.line})" for row in missing)
-        raise LifError(f"{path}: cannot find {len(missing)} of its files in {source.parent}: {listing}")
+        raise LifError(
+            f"{path}: cannot find {len(missing)} of its files in {source.parent}: {listing}"
+        )
     reasons |= {f"line {row.line}": "names no image" for row in rows if row in notes}
 
     places = _places(source, {row: names[row] for row in rows if paths[row]}, pattern) | reasons
@@ -113,7 +115,9 @@ def _places(source: Path, names: dict[Row, str], pattern: str | None) -> dict[st
         where = f"{source}, line {row.line}"
         place = Place(row.label, row.object, layouts.subset(row.split))
         if row.label and not place.subset and (row.split or is_divided):
-            raise LifError(f"{where}: the split must be train, validation or test, not {row.split!r}")
+            raise LifError(
+                f"{where}: the split must be train, validation or test, not {row.split!r}"
+            )
         if pattern is not None:
             use = layouts.matched(pattern, name, place)
         else:

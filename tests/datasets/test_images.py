@@ -3,10 +3,13 @@ import struct
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
 import lif
+
+pillow_heif.register_heif_opener()  # for writing
 
 
 @pytest.fixture
