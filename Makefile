@@ -18,8 +18,8 @@ paper: .venv/.test .venv/.learned  ## the real datasets; rewrites the committed 
 	$(BIN)/lif download eth80 caltech101
 	$(BIN)/lif reproduce --publish
 
-lab: .venv/.test  ## JUPYTER_PATH puts this environment's kernel before any other "python3"
-	JUPYTER_PATH="$(CURDIR)/.venv/share/jupyter" $(BIN)/jupyter lab notebooks $(LAB_FLAGS)
+lab: .venv/.test  ## JupyterLab, on your own copies of the notebooks in my-notebooks/
+	$(BIN)/lif lab $(LAB_FLAGS)
 
 bench: .venv/.test
 	$(BIN)/python -m benchmarks $(BENCH)

@@ -159,9 +159,22 @@ def export(
 @app.command()
 def notebooks(folder: Annotated[Path, Argument()] = Path("notebooks")) -> None:
     """Put editable copies of the notebooks into a folder."""
-    from lif._publishing.reproduce import copy_notebooks
+    from lif._publishing.lab import copy_notebooks
 
     print(*copy_notebooks(folder), sep="\n")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(
+    context: typer.Context,
+    folder: Annotated[Path, Option(help="Where your copies are kept.")] = Path("my-notebooks"),
+) -> None:
+    """Open your own copies of the notebooks in JupyterLab, which gets any other options."""
+    from lif._publishing.lab import copy_notebooks, launch
+
+    new = copy_notebooks(folder, keep=True)
+    _say(f"Your notebooks are in {folder.absolute()}; {len(new)} are new copies.")
+    launch(folder, context.args)
 
 
 @app.command()

@@ -8,6 +8,10 @@ from typing import Any
 class LifError(ValueError):
     """Bad input. The message names the file or parameter, and is fit to show as it is."""
 
+    def _render_traceback_(self) -> list[str]:
+        """Have IPython and Jupyter show the message alone."""
+        return [f"LifError: {self}"]
+
 
 def listed(things: Iterable[object], most: int = 8) -> str:
     """Return the first few things for a message, and how many more there are."""

@@ -25,9 +25,12 @@ HEADLINE = ["sift", "surf", "gloh", "gm", "cmi", "dense+0.1*texture (local)", "d
 
 def publish(checkout: Path, notebooks: Sequence[Path], scheduler: str = "") -> None:
     """Run notebooks on the full datasets and, only if all succeed, put their output in place."""
+    sources = {path: path.read_bytes() for path in notebooks}
     with tempfile.TemporaryDirectory(prefix=".publish-", dir=checkout) as scratch:
         out = Path(scratch)
         reproduce.run(notebooks, out, photographs=False, scheduler=scheduler)
+        if edited := [path for path, source in sources.items() if path.read_bytes() != source]:
+            raise LifError(f"nothing was published: {edited[0]} was edited during the run")
         new = {checkout / "figures" / path.name: path for path in out.glob("figures/*")}
         new |= {checkout / "data/results" / path.name: path for path in out.glob("results/*")}
         for path in out.glob("notebooks/*"):
@@ -70,17 +73,18 @@ def filled(document: str, results: dict[str, Path]) -> str:
 def _table(kind: str, results: dict[str, Path]) -> str:
     """Return the "headline" table, that of the "paper", or that of "beyond" it."""
     sources = ["table1", "figure2", "figure3"] * (kind != "beyond") + ["beyond"] * (kind != "paper")
-    rows = paper.beside(pd.concat(pd.read_csv(results[f"{name}_summary.csv"]) for name in sources))
-    rows = rows.drop_duplicates(["dataset", "features", "labelled"])
+    summaries = [reproduce.read_summary(results[f"{name}_summary.csv"]) for name in sources]
+    rows = pd.concat(map(paper.beside, summaries))
+    rows = rows.drop_duplicates(["dataset", "method", "labelled"])
     cells = rows.f_measure.map("{:.3f}".format)
     if kind == "headline":
         cells += rows.paper.map(lambda p: f" (paper {paper.printed(p)})" if p > 0 else "")
     else:
         cells += rows.ci_low.map(" ({:.2f}–".format) + rows.ci_high.map("{:.2f})".format)
     table = rows.assign(cell=cells).pivot(
-        index="features", columns=["dataset", "labelled"], values="cell"
+        index="method", columns=["dataset", "labelled"], values="cell"
     )
-    names = HEADLINE if kind == "headline" else list(rows.features.unique())
+    names = HEADLINE if kind == "headline" else list(rows.method.unique())
     if missing := set(names) - set(table.index):
         raise LifError(f"nothing was published: the results lack {', '.join(sorted(missing))}")
     columns = [column for column in COLUMNS if column in table]

@@ -6,7 +6,6 @@ import shutil
 import nbformat
 import pandas as pd
 import pytest
-from nbformat import v4
 from support import ROOT
 
 import lif
@@ -19,7 +18,7 @@ print("progress", file=sys.stderr)
 table = pandas.read_csv(SOURCE)
 table.loc[table.features == "gloh", "f_measure"] = 0.123
 pathlib.Path(out, "results").mkdir()
-table.to_csv(f"{out}/results/figure2_summary.csv", index=False)
+table.assign(method=table.features).to_csv(f"{out}/results/figure2_summary.csv", index=False)
 """
 
 
@@ -32,32 +31,36 @@ def checkout(tmp_path):
     return tmp_path / "checkout"
 
 
-def written(path, source):
-    cells = [
-        v4.new_code_cell('out = ""', metadata={"tags": ["parameters"]}),
-        v4.new_code_cell(source),
-    ]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    nbformat.write(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
-    return path
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-def test_publishing_is_all_or_nothing(checkout):
-    def contents():
-        return {path: path.read_bytes() for path in checkout.rglob("*") if path.is_file()}
-
+def test_publishing_is_all_or_nothing_and_may_be_of_one_notebook(checkout, written):
     source = WRITER.replace("SOURCE", repr(str(RESULTS["figure2_summary.csv"])))
     good = written(checkout / "notebooks/good.ipynb", source)
     bad = written(checkout / "notebooks/bad.ipynb", "1 / 0")
-    before = contents()
+    before = contents(checkout)
     with pytest.raises(lif.LifError, match="bad failed: division by zero"):
         publish.publish(checkout, [good, bad])
-    assert contents() == before
+    assert contents(checkout) == before
 
     publish.publish(checkout, [good])
+    assert {name for name, content in contents(checkout).items() if content != before[name]} <= {
+        "data/results/figure2_summary.csv",
+        "notebooks/good.ipynb",
+        *publish.DOCUMENTS,
+    }
     assert "| 0.123 |" in (checkout / "README.md").read_text("utf-8")
     assert [cell.outputs for cell in nbformat.read(good, 4).cells] == [[], []]
     assert str(checkout) not in good.read_text()
+
+
+def test_a_notebook_that_is_edited_during_the_run_is_kept(checkout, written, monkeypatch):
+    path = written(checkout / "notebooks/a.ipynb", "1")
+    monkeypatch.setattr(reproduce, "run", lambda *_, **__: written(path, "2"))
+    with pytest.raises(lif.LifError, match=r"a\.ipynb was edited"):
+        publish.publish(checkout, [path])
 
 
 @pytest.mark.parametrize("name", publish.DOCUMENTS)
@@ -69,8 +72,8 @@ def test_quoted_numbers_are_those_of_the_results(name):
 
 @pytest.mark.parametrize("name", ["table1", "figure2", "figure3", "beyond"])
 def test_results_are_from_the_full_datasets_and_agree_with_their_summaries(name):
-    keys = ["dataset", "features", "labelled"]
-    classes = pd.read_csv(RESULTS[f"{name}.csv"]).groupby(keys, sort=False).f_measure
+    keys = ["dataset", "method", "labelled"]
+    classes = reproduce.read_summary(RESULTS[f"{name}.csv"]).groupby(keys, sort=False).f_measure
     summary = pd.read_csv(RESULTS[f"{name}_summary.csv"])
     assert classes.mean().tolist() == pytest.approx(summary.f_measure.tolist(), abs=1e-5)
     assert classes.size().tolist() == summary.dataset.map({"eth80": 8, "caltech101": 85}).tolist()
@@ -91,3 +94,8 @@ def test_the_gallery_shows_every_figure():
     for path in ROOT.glob("figures/*.png"):
         assert f"({path.name})" in gallery
         assert path.with_suffix(".pdf").exists()
+
+
+def test_the_notebooks_save_every_published_figure():
+    saved = {name for path in reproduce.find([]) for name in reproduce.saved(path)}
+    assert {f"figures/{path.name}" for path in ROOT.glob("figures/*.p??")} <= saved

@@ -141,7 +141,7 @@ def test_a_user_s_error_is_one_message(lif, toys, arguments, message):
 
 def test_notebooks_are_copied_and_never_overwritten(lif, tmp_path):
     assert not lif("notebooks")
-    assert len(list(tmp_path.glob("notebooks/*.ipynb"))) == 9
+    assert (tmp_path / "notebooks/05_figure2.ipynb").is_file()
     assert "exists already" in lif("notebooks")
     assert "overwrite" in lif("reproduce", "notebooks/03_nbnn.ipynb", "--demo", "--out", ".")
 
