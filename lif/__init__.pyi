@@ -6,6 +6,7 @@ from . import plots as plots
 from ._runtime.parallel import cluster as cluster
 from .classifiers import NBNN as NBNN
 from .classifiers import VLAD as VLAD
+from .classifiers import Auto as Auto
 from .classifiers import BagOfWords as BagOfWords
 from .classifiers import Classifier as Classifier
 from .classifiers import Fisher as Fisher
@@ -51,5 +52,8 @@ from .features.fusion import Fusion as Fusion
 from .features.regions import Regions as Regions
 from .workbench import survey as survey
 from .workbench.explorer import explore as explore
-from .workbench.jobs import classify as classify
+from .workbench.model import Model as Model
+from .workbench.model import classify as classify
+from .workbench.model import load_model as load_model
+from .workbench.model import train as train
 from .workbench.report import write_report as write_report

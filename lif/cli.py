@@ -21,13 +21,27 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+CLASSIFIERS = "nbnn (equation 4), squared, local, bow, vlad, fisher, linear, kernel, auto"
 Folder = Annotated[
-    str, Argument(help="class/image or class/object/image; or eth80, caltech101, demo.")
+    str, Argument(help="A folder of classes, or a table of files; or eth80, caltech101, demo.")
 ]
-Features = Annotated[
-    str, Option(help="Names, sums (sift+cmi) or module:function, with commas between.")
+Pattern = Annotated[
+    str | None,
+    Option(help="A regular expression whose first group is the class in a file's name."),
 ]
-Classifier = Annotated[str, Option(help="nbnn (equation 4), squared, or local (Local NBNN).")]
+Exclude = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Files to leave out, such as '*.png'.")
+]
+PerClass = Annotated[
+    int | None, Option(metavar="N", help="Use only N images per class, for a quick look.")
+]
+White = Annotated[
+    float | None, Option(help="The value that is white in images of more than 8 bits.")
+]
+OneFeatures = Annotated[
+    str | None, Option(help="One name, or a sum such as auto+dinov2. By default auto.")
+]
+OneClassifier = Annotated[str | None, Option(help=f"{CLASSIFIERS}. By default auto.")]
 Detector = Annotated[
     str | None,
     Option(help="hessian-laplace, grid, sift, akaze, harris-laplace or module:function."),
@@ -85,57 +99,112 @@ def evaluate(
     folder: Folder,
     out: Annotated[Path, Option(help="The folder for tables, figures and report.html.")],
     features: Annotated[
-        str,
-        Option(help="Names, sums (sift+cmi), module:function or stored features, with commas."),
-    ] = "sift,surf,dense",
-    test: Annotated[str | None, Option(help="A fixed folder of test images.")] = None,
+        str | None,
+        Option(
+            help="Names, name@detector, sums (sift+cmi), hf:MODEL, module:function or stored "
+            "features, with commas. By default auto, its main cues, and the baselines."
+        ),
+    ] = None,
+    classifier: Annotated[str | None, Option(help=f"One or several of {CLASSIFIERS}.")] = None,
+    test: Annotated[str | None, Option(help="A fixed folder or table of test images.")] = None,
     labelled: Annotated[
         str | None,
-        Option(help="Objects or images a class: 5,10. By default 3/4 of the smallest class."),
+        Option(help="Objects or images per class: 5,10. By default 3/4 of the smallest class."),
     ] = None,
     by: Annotated[
         str, Option(help="object keeps an object's views on one side; image does not.")
     ] = "object",
     trials: Annotated[int, Option(help="Splits of each size.")] = 10,
     seed: Annotated[int, Option(help="Of the splits.")] = 0,
-    classifier: Classifier = "nbnn",
+    pattern: Pattern = None,
+    exclude: Exclude = None,
+    per_class: PerClass = None,
+    white: White = None,
     detector: Detector = None,
     mirror: Mirror = False,
     index: Index = None,
     scheduler: Scheduler = "",
 ) -> None:
-    """Compare features on a folder of images, and write a report."""
-    from lif.workbench.jobs import Method, evaluate_folder
+    """Compare features and classifiers on your images, and write a report."""
+    from lif.workbench.jobs import Methods, evaluate_folder
 
-    method = Method(features, classifier, detector, mirror, index)
+    methods = Methods(features, classifier, detector, mirror, index)
+    layout = {"pattern": pattern, "exclude": exclude, "per_class": per_class, "white": white}
     counts = None if labelled is None else sizes("--labelled", labelled)
     with lif.cluster(scheduler):
-        summary = evaluate_folder(folder, out, method, test, counts, by, trials, seed, _say)
-    columns = ["features", "labelled", "f_measure", "ci_low", "ci_high", "accuracy"]
-    print(summary[columns].to_string(index=False, float_format="%.3f"))
+        summary = evaluate_folder(
+            folder, out, methods, layout, test, counts, by, trials, seed, _say
+        )
+    summary = summary.assign(ms=(1000 * summary.seconds).map("{:.1f}".format, "ignore"))
+    columns = ["features", "detector", "classifier", "labelled", "f_measure", "ci_low", "ci_high"]
+    columns += ["accuracy", "dimension", "ms"]
+    print(summary[columns].to_string(index=False, float_format="%.3f", na_rep=""))
+
+
+@app.command()
+def train(
+    folder: Folder,
+    out: Annotated[Path, Option(help="The model's file, such as model.lif.")],
+    features: OneFeatures = None,
+    classifier: OneClassifier = None,
+    pattern: Pattern = None,
+    exclude: Exclude = None,
+    per_class: PerClass = None,
+    white: White = None,
+    detector: Detector = None,
+    mirror: Mirror = False,
+    index: Index = None,
+    scheduler: Scheduler = "",
+) -> None:
+    """Fit a model to labelled images, and save it as one file."""
+    from lif._runtime.outputs import Output
+    from lif.workbench.jobs import Methods, train_folder
+
+    methods = Methods(features, classifier, detector, mirror, index)
+    layout = {"pattern": pattern, "exclude": exclude, "per_class": per_class, "white": white}
+    Output(out.parent).check([out.name])
+    with lif.cluster(scheduler):
+        train_folder(folder, methods, layout, _say).save(out)
+    print(out)
 
 
 @app.command()
 def classify(
-    folder: Folder,
+    source: Annotated[str, Argument(help="A model's file, or a labelled folder or table.")],
     images: Annotated[list[Path], Argument(help="Image files, or folders of them.")],
-    features: Annotated[
-        str | None, Option(help="One name or sum. By default the best that needs no download.")
-    ] = None,
-    classifier: Classifier = "local",
+    features: OneFeatures = None,
+    classifier: OneClassifier = None,
+    trust: Annotated[str, Option(help="Each module:function that the model may import.")] = "",
+    pattern: Pattern = None,
+    exclude: Exclude = None,
+    per_class: PerClass = None,
+    white: White = None,
     detector: Detector = None,
     mirror: Mirror = False,
     index: Index = None,
     scheduler: Scheduler = "",
 ) -> None:
-    """Label new images from a labelled folder, and print CSV."""
+    """Label new images, and print CSV."""
     from lif._runtime.tables import csv
-    from lif.workbench.jobs import DEFAULT_FEATURES, Method
+    from lif.workbench.jobs import Methods, train_folder
+    from lif.workbench.model_file import is_model
 
-    method = Method(features or DEFAULT_FEATURES, classifier, detector, mirror, index)
-    with lif.cluster(scheduler):
-        table = lif.classify(lif.datasets.load(folder), lif.datasets.loose(images), method, _say)
-    sys.stdout.buffer.write(csv(table).encode())
+    methods = Methods(features, classifier, detector, mirror, index)
+    layout = {"pattern": pattern, "exclude": exclude, "per_class": per_class, "white": white}
+    queries = lif.datasets.loose(images, white)
+    _say("\n".join(lif.datasets.selection.summary(queries)))
+    if not is_model(Path(source).expanduser()):
+        with lif.cluster(scheduler):
+            model = train_folder(source, methods, layout | {"without": images}, _say)
+    elif methods != Methods() or pattern or exclude or per_class:
+        raise LifError(f"{source} is trained already; it takes only --trust and --white")
+    else:
+        model = lif.load_model(source, trust)
+        model.white = white or model.white
+    for number, rows in enumerate(model.stream(queries)):
+        text = csv(rows)
+        sys.stdout.buffer.write((text.partition("\n")[2] if number else text).encode())
+        sys.stdout.buffer.flush()
 
 
 @app.command()
@@ -148,12 +217,18 @@ def export(
     oxford: Annotated[
         bool, Option("--oxford", help="Oxford's text format instead of .npz.")
     ] = False,
+    pattern: Pattern = None,
+    exclude: Exclude = None,
+    per_class: PerClass = None,
+    white: White = None,
     detector: Detector = None,
 ) -> None:
-    """Write a folder's features to files."""
-    from lif.workbench.jobs import Method, export_folder
+    """Write a dataset's features to files."""
+    from lif.workbench.jobs import Methods, export_folder
 
-    print(*export_folder(folder, out, Method(features, detector=detector), oxford), sep="\n")
+    layout = {"pattern": pattern, "exclude": exclude, "per_class": per_class, "white": white}
+    methods = Methods(features, detector=detector)
+    print(*export_folder(folder, out, methods, layout, oxford, _say), sep="\n")
 
 
 @app.command()
@@ -190,11 +265,13 @@ def cache(
 
 
 @app.command()
-def fit() -> None:
-    """Refit the descriptors' PCA and scaling."""
+def fit(
+    names: Annotated[list[str] | None, Argument(help="Descriptors; all by default.")] = None,
+) -> None:
+    """Fit the descriptors' PCA and scaling to Caltech-101's background images."""
     from lif.features.fitting import refit
 
-    print(*refit(), sep="\n")
+    print(*refit(names or ()), sep="\n")
 
 
 def main() -> None:

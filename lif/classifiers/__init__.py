@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.base import clone
 
 from lif._runtime.names import look_up
+from lif.classifiers.auto import Auto
 from lif.classifiers.bag_of_words import BagOfWords
 from lif.classifiers.base import Classifier
 from lif.classifiers.estimator import OnVectors
@@ -27,6 +28,7 @@ CLASSIFIERS: dict[str, Classifier] = {
     "fisher": Fisher(),
     "linear": Linear(),
     "kernel": Kernel(),
+    "auto": Auto(),
 }
 
 

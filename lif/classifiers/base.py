@@ -67,7 +67,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return np.append(self.classes_, none)[best]
 
     def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
-        """Learn from checked arrays, some perhaps empty, with classes and objects numbered from 0."""
+        """Learn from arrays, some perhaps empty, and classes and objects numbered from 0."""
         raise NotImplementedError
 
     def _scores(self, arrays: Checked) -> np.ndarray:

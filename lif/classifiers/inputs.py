@@ -22,6 +22,7 @@ class Checked(Sequence[np.ndarray]):
     counts: np.ndarray  # of each image's descriptors
     dimension: int
     binary: bool  # bits, whose squared distance is their Hamming distance
+    stride: int = 1  # one row in so many is read
 
     def __len__(self) -> int:
         return len(self.images)
@@ -31,11 +32,15 @@ class Checked(Sequence[np.ndarray]):
             return replace(self, images=self.images[index], counts=self.counts[index])
         if not self.counts[index]:
             return np.empty((0, self.dimension), bool)
-        return np.asarray(self.source[self.images[index]])
+        return np.asarray(self.source[self.images[index]])[:: self.stride]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to a cluster with the arrays themselves."""
         return Checked, (list(self), np.arange(len(self)), self.counts, self.dimension, self.binary)
+
+    def thinned(self, stride: int) -> "Checked":
+        """Return every `stride`th descriptor of each image."""
+        return replace(self, counts=np.ceil(self.counts / stride).astype(int), stride=stride)
 
     def sample(self, size: int) -> np.ndarray:
         """Return up to `size` descriptors, drawn evenly from up to 500 of the images."""

@@ -25,6 +25,7 @@ class Ridge(Classifier):
     ----------
     held_out_ : (labelled images, classes)
         Each labelled image's scores from a fit without its fold; NaN where it has no descriptors.
+        An image that cannot be held out has its targets.
     """
 
     penalty: float
@@ -93,7 +94,7 @@ def _solve(
     """Return the dual coefficients, and each image's scores from a fit without its fold."""
     inverse = linalg.inv(gram + penalty * np.eye(len(gram)), check_finite=False)
     coefficients, held_out = inverse @ targets, targets.copy()
-    for fold in np.unique(folds):
+    for fold in np.unique(folds[folds >= 0]):
         own = np.flatnonzero(folds == fold)
         held_out[own] -= np.linalg.solve(inverse[np.ix_(own, own)], coefficients[own])
     return coefficients, held_out

@@ -16,7 +16,7 @@ from lif.errors import LifError
 from lif.evaluation import metrics
 from lif.evaluation.scores import class_scores, gives_distances
 from lif.features import detectors
-from lif.features.fusion import Fusion
+from lif.features.fusion import parts_of
 
 METHOD = ["features", "detector", "classifier"]
 KEYS = ["dataset", *METHOD, "labelled"]
@@ -177,7 +177,7 @@ def _with_methods(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
 
 def _detector(features: Any) -> str:
     """Return the name of the features' detectors; "" where they have none, or it is unknown."""
-    parts = features.parts if isinstance(features, Fusion) else [features]
+    parts = parts_of(features)
     used = [part.recipe.detector for part in parts if hasattr(part, "recipe")]
     return "+".join(dict.fromkeys(detectors.name_of(each) for each in used if each is not None))
 

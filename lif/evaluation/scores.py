@@ -92,6 +92,17 @@ def checked(features: Arrays | Fusion) -> Any:
     return inputs.all_checked(features)
 
 
+def counts(features: Arrays) -> np.ndarray:
+    """Return each image's number of descriptors."""
+
+    def compute() -> np.ndarray:
+        return np.array([len(array) for array in features])
+
+    if isinstance(features, Cached):
+        return cache.cached(f"counts/{features.key()}", compute)
+    return compute()
+
+
 def subset(sound: Any, images: np.ndarray) -> Any:
     """Return some images of `checked` features, without reading them."""
     if isinstance(sound, Fusion):

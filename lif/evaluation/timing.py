@@ -13,7 +13,7 @@ from lif._runtime.parallel import parallel_map
 from lif.classifiers.inputs import Split
 from lif.datasets import Dataset
 from lif.evaluation import scores
-from lif.features.fusion import Fused, Fusion
+from lif.features.fusion import Fused, Fusion, parts_of
 from lif.features.recipes import describe_images
 from lif.features.storage import Features
 
@@ -29,7 +29,7 @@ def seconds_per_image(
     that were loaded from files.
     """
     classifier = classifiers.resolve(classifier)
-    parts: Any = features.parts if isinstance(features, Fusion) else [features]
+    parts: Any = parts_of(features)
     if not all(isinstance(part, Features) for part in parts):
         return np.nan
     labelled, test = split

@@ -64,8 +64,8 @@ def extract(
     stores: dict[object, Features] = {}
 
     def store(recipe: Recipe) -> Features:
-        if getattr(recipe.descriptor, "needs_colour", False):
-            _require_colour(recipe, data)
+        if lacks_colour(recipe, data):
+            raise LifError(f"{recipe.name} needs colour, and every image of {data.name} is grey")
         folder = recipe.key()
         name = folder or (recipe.name, id(recipe.descriptor))
         if name not in stores:
@@ -122,10 +122,11 @@ def reduced(image: np.ndarray) -> np.ndarray:
     return np.array(picture)
 
 
-def _require_colour(recipe: Recipe, data: Dataset) -> None:
-    images = (picture.read() for picture in data.pictures)
-    if len(data) and all(np.ptp(image, axis=2).max() <= 2 for image in images):
-        raise LifError(f"{recipe.name} needs colour, and every image of {data.name} is grey")
+def lacks_colour(recipe: Recipe, data: Dataset) -> bool:
+    """Say whether features that measure only colour are asked of a dataset that has none."""
+    if not getattr(recipe.descriptor, "needs_colour", False) or not len(data):
+        return False
+    return all(np.ptp(picture.read(), axis=2).max() <= 2 for picture in data.pictures)
 
 
 def _tasks(stores: Sequence[Features], keys: list[str]) -> list[tuple[Task, list[int], list[int]]]:
@@ -165,8 +166,7 @@ def _run(task: Task) -> list[list[np.ndarray]]:
 
 
 def _is_portable(store: Features) -> bool:
-    is_network = hasattr(store.recipe.descriptor, "provenance")
-    return isinstance(store, Cached) and store.recipe.is_own and not is_network
+    return isinstance(store, Cached) and store.recipe.is_own and not store.recipe.is_network
 
 
 def _fill_in_processes(stores: Sequence[Features], keys: list[str]) -> None:

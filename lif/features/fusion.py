@@ -50,6 +50,11 @@ def as_fusion(features: Any) -> Fusion | None:
     return None
 
 
+def parts_of(features: Any) -> list[Any]:
+    """Return a fusion's parts, or any other features as the only part."""
+    return list(features.parts) if isinstance(features, Fusion) else [features]
+
+
 def terms(name: str) -> list[tuple[float, str]]:
     """Return the weights and names in a sum such as "sift+0.5*cmi"."""
     result = []

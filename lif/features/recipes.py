@@ -36,6 +36,10 @@ class Recipe:
     def is_own(self) -> bool:
         return all(custom.is_own(piece) for code in self.code for piece in custom.pieces(code))
 
+    @property
+    def is_network(self) -> bool:
+        return self.is_own and hasattr(self.descriptor, "provenance")
+
     def key(self) -> str | None:
         """Return the cache's folder for these features; None if they must not be cached."""
         identities = [custom.identity(code) for code in self.code]
@@ -71,7 +75,7 @@ def named(wanted: Several) -> dict[str, Wanted]:
     return result
 
 
-def parts_of(text: str) -> list[tuple[float, str]]:
+def expanded(text: str) -> list[tuple[float, str]]:
     """Return the weight and name of each term of a sum, with "auto" spelt out."""
     parts = []
     for weight, name in terms(text):
@@ -90,7 +94,7 @@ def recipes_of(
     if not isinstance(wanted, str):
         return [(1.0, _recipe(name, wanted, detector, mirror))]
     recipes = []
-    for weight, part in parts_of(wanted):
+    for weight, part in expanded(wanted):
         descriptor, _, own_detector = part.partition("@")
         recipe = _recipe(part, descriptors.resolve(descriptor), own_detector or detector, mirror)
         if own_detector and recipe.detector is None:

@@ -13,6 +13,7 @@ from lif._runtime.keys import key
 from lif._runtime.locations import cache_folder
 from lif.datasets.pictures import Picture
 from lif.errors import LifError
+from lif.features.fusion import parts_of
 from lif.features.recipes import Recipe, describe_images
 from lif.features.vectors import checked
 
@@ -106,3 +107,9 @@ class Temporary(Features):
         with self._lock:
             self._starts[index] = self._file.seek(0, 2)
             np.save(self._file, array)
+
+
+def revisions_of(features: Any) -> dict[str, str]:
+    """Return the revision of each pretrained network behind some features, by its name."""
+    recipes: list[Any] = [part.recipe for part in parts_of(features) if isinstance(part, Features)]
+    return {r.name: r.descriptor.provenance()["revision"] for r in recipes if r.is_network}

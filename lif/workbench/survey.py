@@ -10,16 +10,19 @@ from lif import classifiers
 from lif.classifiers.inputs import Split
 from lif.datasets import Dataset
 from lif.errors import listed
+from lif.evaluation import scores
 from lif.features.extraction import extract
-from lif.features.fusion import Fusion
+from lif.features.fusion import parts_of
 from lif.features.recipes import Several
+from lif.workbench.findings import findings as contents
+from lif.workbench.splitting import copy_findings
 
 SEVERAL_FOLD = 3
 
 
 def findings(data: Dataset) -> list[str]:
     """Describe a dataset's classes, its copies, and the files that are not used."""
-    return [f"{data.name}: {len(data)} images in {len(data.classes)} classes"]
+    return contents(data) + copy_findings(data)
 
 
 def outlook(
@@ -39,8 +42,7 @@ def weaknesses(features: Mapping[str, Any], data: Dataset, classifier: Any = Non
     uses_nbnn = any(isinstance(each, classifiers.NBNN) for each in chosen)
     blank, lines = np.zeros(len(data), bool), []
     for name, arrays in features.items():
-        parts = arrays.parts if isinstance(arrays, Fusion) else [arrays]
-        counts = pd.Series(np.sum([[len(array) for array in part] for part in parts], axis=0))
+        counts = pd.Series(sum(map(scores.counts, parts_of(arrays))))
         blank |= (counts == 0).to_numpy()
         means = counts.groupby(data.labels).mean()
         if uses_nbnn and means.max() >= SEVERAL_FOLD * means.min():
@@ -51,5 +53,5 @@ def weaknesses(features: Mapping[str, Any], data: Dataset, classifier: Any = Non
             )
     if blank.any():
         names = listed(data.names[blank])
-        lines.append(f"{blank.sum()} images are unclassified where no region is found: {names}")
+        lines.append(f"No descriptors, and so no class, for {blank.sum()} of the images: {names}")
     return lines
