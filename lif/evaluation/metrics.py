@@ -1,16 +1,12 @@
-"""The F-measure (equation 6), and its uncertainty.
+"""The F-measure (equation 6) and the accuracy, with what each prediction adds to them.
 
-Views of one object are right or wrong together, and trials reuse the same images. So the
-unit of resampling is the object, with all its views in all trials.
+`predicted` is always a (..., predictions) array of indices into `design.classes`, with -1 for
+an image that is unclassified, or is given to a class that is never tested.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy import sparse, special
 
-RESAMPLES = 1000
-LEVEL = 0.95
+from lif.evaluation.intervals import Design, Score, sums, wilson
 
 
 def f_measure(tp: np.ndarray, fp: np.ndarray, positives: np.ndarray) -> np.ndarray:
@@ -18,91 +14,57 @@ def f_measure(tp: np.ndarray, fp: np.ndarray, positives: np.ndarray) -> np.ndarr
     return 2 * tp / np.maximum(positives + tp + fp, 1e-12)
 
 
-def decide(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's nearest class, -1 if it has none, and its margin.
+def accuracy(design: Design, predicted: np.ndarray) -> Score:
+    """Return the share of the predictions that are right."""
+    right = predicted == design.true
+    value = right.mean(axis=-1)
+    influence = (right - value[..., None]) / len(design.true)
+    return Score(value, influence, right, design.tested, design)
 
-    The margin is 1 - nearest / second nearest: 0 for a tie, and at most 1.
+
+def mean_f(design: Design, predicted: np.ndarray) -> Score:
+    """Return the mean of the tested classes' F-measures."""
+    right = predicted == design.true
+    f, totals = _by_class(design, predicted)
+    # The mean stands in for each class's own F-measure, which a small class fits too closely.
+    mean = f.mean(axis=-1, keepdims=True)
+    as_true = (2 * right - mean) / totals[..., design.true]
+    as_predicted = np.where(predicted < 0, 0, mean / np.take_along_axis(totals, predicted, -1))
+    classes = len(design.classes)
+    objects = classes**2 / (1 / design.class_sizes).sum()
+    return Score(mean[..., 0], (as_true - as_predicted) / classes, right, objects, design)
+
+
+def class_f(design: Design, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each class's F-measure and the ends of its 95 % interval, as (..., classes) arrays.
+
+    The variance from the tested objects is the class's own. The labelled objects raise it in
+    the same proportion as they raise that of the mean.
     """
-    two = np.sort(distances, axis=1)[:, :2]
-    found = np.isfinite(two[:, 0])
-    ratio = np.divide(two[:, 0], two[:, -1], out=np.ones(len(two)), where=found & (two[:, -1] > 0))
-    return np.where(found, distances.argmin(axis=1), -1), np.where(found, 1 - ratio, np.nan)
+    mean = mean_f(design, predicted)
+    f, totals = _by_class(design, predicted)
+    own = f[..., design.true]
+    by_object = sums(mean.right * (2 - own) - own, design.object)
+    of_others = np.apply_along_axis(_squared_false_positives, -1, predicted, design)
+    variance = (sums(by_object**2, design.class_of_object) + f**2 * of_others) / totals**2
+
+    level = np.array(1.0)  # which class gets the errors is labelled luck even at chance
+    tested = np.maximum(design.test_variance(mean.influence), 1e-30)
+    variance *= np.maximum(design.variance(mean.influence, level) / tested, 1)[..., None]
+    sizes = design.class_sizes
+    return f, *wilson(f, variance, sizes * design.discount(level), sizes + 2)
 
 
-@dataclass(frozen=True)
-class Resampled:
-    """A score on the test images, and on each resampling of their objects."""
-
-    value: float
-    draws: np.ndarray
-    objects: int
-    freedom: int  # degrees of freedom of the draws' variance
-
-    def __sub__(self, other: "Resampled") -> "Resampled":
-        return Resampled(
-            self.value - other.value, self.draws - other.draws, self.objects, self.freedom
-        )
-
-    def _quantile(self) -> float:
-        return special.stdtrit(max(self.freedom, 1), (1 + LEVEL) / 2)
-
-    def interval(self) -> tuple[float, float]:
-        """Return Wilson's interval, for the sample size that has the resampled variance.
-
-        Unlike percentiles, it stays honest near 0 and 1, where every draw is the same.
-        """
-        p, variance, t = self.value, self.draws.var(), self._quantile()
-        n = p * (1 - p) / variance if variance > 1e-12 and 0 < p < 1 else self.objects
-        half = t * np.sqrt(p * (1 - p) / n + t**2 / (4 * n**2))
-        low, high = (p + t**2 / (2 * n) + np.array([-half, half])) / (1 + t**2 / n)
-        return float(np.clip(low, 0, p)), float(np.clip(high, p, 1))
-
-    def difference_interval(self) -> tuple[float, float]:
-        """Return Student's interval, for a difference of two scores on the same draws."""
-        half = self._quantile() * self.draws.std() if self.freedom else 1
-        return max(self.value - half, -1), min(self.value + half, 1)
+def _by_class(design: Design, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each class's F-measure, and its denominator."""
+    positives, tp = np.bincount(design.true), sums(predicted == design.true, design.true)
+    given = np.apply_along_axis(np.bincount, -1, predicted + 1, minlength=len(positives) + 1)
+    return f_measure(tp, given[..., 1:] - tp, positives), positives + given[..., 1:]
 
 
-def scores(
-    truth: np.ndarray, predicted: np.ndarray, objects: np.ndarray
-) -> tuple[dict[str, Resampled], Resampled, Resampled]:
-    """Return the F-measure of each tested class, their mean, and the accuracy.
-
-    Each argument has one entry a prediction. The same tests always get the same draws, so
-    the scores of two methods can be subtracted.
-    """
-    classes, true = np.unique(truth, return_inverse=True)
-    _, first, unit = np.unique(objects, return_index=True, return_inverse=True)
-    weights, freedom = _weights(true[first])
-    right, wrong = predicted == truth, (predicted != truth) & np.isin(predicted, classes)
-
-    def count(which: np.ndarray, column: np.ndarray) -> np.ndarray:
-        entries = np.ones(which.sum(), np.float32), (column[which], unit[which])
-        return (sparse.csr_array(entries, (len(classes), len(first))) @ weights).astype(float)
-
-    tp, positives = count(right, true), count(np.ones_like(right), true)
-    f = f_measure(tp, count(wrong, np.searchsorted(classes, predicted)), positives)
-    each = {
-        name: Resampled(row[0], row[1:], n, n - 1)
-        for name, row, n in zip(classes.tolist(), f, np.bincount(true[first]), strict=True)
-    }
-    mean, accuracy = f.mean(axis=0), tp.sum(axis=0) / positives.sum(axis=0)
-    overall = [Resampled(row[0], row[1:], len(first), freedom) for row in (mean, accuracy)]
-    return each, overall[0], overall[1]
-
-
-def _weights(strata: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return (objects, 1 + RESAMPLES) weights, the first all 1, and the degrees of freedom.
-
-    Each class draws n - 1 of its n objects (Rao & Wu 1988), since drawing n understates the
-    variance. Classes with a single object are drawn from together.
-    """
-    strata = np.where(np.bincount(strata)[strata] == 1, -1, strata)
-    weights, random = np.ones((len(strata), 1 + RESAMPLES), np.float32), np.random.default_rng(0)
-    for stratum in np.unique(strata):
-        members = np.flatnonzero(strata == stratum)
-        if (n := len(members)) > 1:
-            drawn = random.integers(n, size=(n - 1, RESAMPLES)) * RESAMPLES + np.arange(RESAMPLES)
-            times = np.bincount(drawn.ravel(), minlength=n * RESAMPLES).reshape(n, -1)
-            weights[members, 1:] = times * n / (n - 1)
-    return weights, len(strata) - len(np.unique(strata))
+def _squared_false_positives(predicted: np.ndarray, design: Design) -> np.ndarray:
+    """Return, for each class, the sum over objects of their false positives' number, squared."""
+    classes = len(design.classes)
+    wrong = (predicted != design.true) & (predicted >= 0)
+    pairs, counts = np.unique((design.object * classes + predicted)[wrong], return_counts=True)
+    return np.bincount(pairs % classes, counts**2, classes).astype(float)

@@ -14,6 +14,7 @@ from lif.classifiers.inputs import Split
 from lif.datasets import Dataset
 from lif.errors import LifError
 from lif.evaluation import metrics
+from lif.evaluation.intervals import Design, Score
 from lif.evaluation.scores import class_scores, gives_distances
 from lif.features import detectors
 from lif.features.fusion import parts_of
@@ -46,6 +47,8 @@ class Result:
         Each dataset's labelled classes, tested or not.
     published : frozenset
         The datasets that are those of the paper, and not folders of the same name.
+    scores : dict
+        The F-measure of each (dataset, features, detector, classifier, labelled), for `compare`.
     """
 
     summary: pd.DataFrame
@@ -56,6 +59,7 @@ class Result:
     protocols: dict[str, str] = field(default_factory=dict)
     classes: dict[str, list[str]] = field(default_factory=dict)
     published: frozenset[str] = frozenset()
+    scores: dict[tuple, Score] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return self._shown().to_string(index=False)
@@ -84,6 +88,7 @@ class Result:
             self.protocols | other.protocols,
             self.classes | other.classes,
             self.published | other.published,
+            self.scores | other.scores,
         )
 
 
@@ -135,7 +140,12 @@ def evaluate(
         tables.append(pd.DataFrame(method | tests | {"predicted": answers[best], "margin": margin}))
     predictions = pd.concat(tables, ignore_index=True)
 
-    summary, per_class, predictions = _with_methods([*_summarised(predictions), predictions])
+    designs = {
+        size: Design(data.labels, data.groups, [splits[i] for i in positions])
+        for size, positions in sizes.groupby(sizes).groups.items()
+    }
+    summary, per_class, f_measures = _summarised(predictions, designs)
+    summary, per_class, predictions = _with_methods([summary, per_class, predictions])
     return Result(
         summary,
         per_class,
@@ -145,20 +155,29 @@ def evaluate(
         {data.name: _protocol(data, splits[0])},
         {data.name: data.classes.tolist()},
         frozenset([data.name] if data.published else []),
+        f_measures,
     )
 
 
-def _summarised(predictions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    summary, per_class = [], []
+def _summarised(
+    predictions: pd.DataFrame, designs: Mapping[Any, Design]
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[tuple, Score]]:
+    summary, per_class, f_measures = [], [], {}
     for key, rows in predictions.groupby(KEYS, sort=False):
-        each, mean, accuracy = _scores(rows)
         method = dict(zip(KEYS, key, strict=True))
-        per_class += [method | {"class": name} | _columns(f) for name, f in each.items()]
-        counts = {"trials": rows.trial.nunique(), "unclassified": (rows.predicted == "").sum()}
+        design = designs[method["labelled"]]
+        predicted = pd.Index(design.classes).get_indexer(rows.predicted)
+        f_measures[key] = metrics.mean_f(design, predicted)
         summary.append(
-            method | _columns(mean) | _columns(accuracy, "accuracy", "accuracy") | counts
+            method
+            | _columns(f_measures[key], "f_measure", "ci")
+            | _columns(metrics.accuracy(design, predicted), "accuracy", "accuracy")
+            | {"trials": design.trials, "unclassified": (rows.predicted == "").sum()}
         )
-    return pd.DataFrame(summary), pd.DataFrame(per_class)
+        f, low, high = metrics.class_f(design, predicted)
+        classes = {"class": design.classes, "f_measure": f, "ci_low": low, "ci_high": high}
+        per_class.append(pd.DataFrame(method | classes))
+    return pd.DataFrame(summary), pd.concat(per_class, ignore_index=True), f_measures
 
 
 def _with_methods(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
@@ -195,14 +214,6 @@ def _size(data: Dataset, split: Split) -> int:
     return int(labelled.counts().objects.median())
 
 
-def _scores(
-    rows: pd.DataFrame,
-) -> tuple[dict[str, metrics.Resampled], metrics.Resampled, metrics.Resampled]:
-    return metrics.scores(*(rows[name].to_numpy(str) for name in ("class", "predicted", "object")))
-
-
-def _columns(
-    score: metrics.Resampled, name: str = "f_measure", prefix: str = "ci"
-) -> dict[str, float]:
+def _columns(score: Score, name: str, prefix: str) -> dict[str, float]:
     low, high = score.interval()
-    return {name: score.value, f"{prefix}_low": low, f"{prefix}_high": high}
+    return {name: float(score.value), f"{prefix}_low": float(low), f"{prefix}_high": float(high)}
