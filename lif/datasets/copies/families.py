@@ -8,10 +8,12 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from lif.datasets.copies.search import pairs
 from lif.datasets.dataset import Dataset
 
 ROBOFLOW = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.\w+")
 MOST_VERSIONS = 50  # a stem with more files is a name that many photographs had, such as "image"
+FEW = 6  # a family of this many pictures may be all that its class has
 
 
 def grouped(data: Dataset) -> Dataset:
@@ -31,7 +33,7 @@ def grouped(data: Dataset) -> Dataset:
     """
     if data.published or len(data) < 2:
         return data
-    first = joined(data.families, data.digests, _stems(data))
+    first = joined(data.families, _stems(data), _by_pixels(data))
     objects = pd.Series(data.groups).groupby(first).transform("nunique").to_numpy()
     groups = np.where(objects > 2, data.groups[first], data.groups)
     return replace(data, families=data.names[first], groups=groups[joined(groups, first)])
@@ -52,8 +54,12 @@ def joined(*columns: np.ndarray) -> np.ndarray:
     count = len(columns[0])
     images = np.tile(np.arange(count), len(columns))
     firsts = np.concatenate([_first(column) for column in columns])
-    links = coo_array((np.ones(len(images)), (images, firsts)), (count, count))
-    return _first(connected_components(links, directed=False)[1])
+    return _first(_components(count, images, firsts))
+
+
+def _components(count: int, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    links = coo_array((np.ones(len(ones)), (ones, others)), (count, count))
+    return connected_components(links, directed=False)[1]
 
 
 def _first(values: np.ndarray) -> np.ndarray:
@@ -77,3 +83,27 @@ def _stems(data: Dataset) -> np.ndarray:
         stems.append(f"{label}/{thing}/{match[1]}" if match else str(i))
     first = _first(np.array(stems))
     return np.where(np.bincount(first)[first] > MOST_VERSIONS, np.arange(len(data)), first)
+
+
+def _by_pixels(data: Dataset) -> np.ndarray:
+    """Number the images, giving one number to equal files and to verified copies.
+
+    A family of more than `FEW` pictures that has most of a class is taken for a chain of
+    look-alikes. It keeps only the pairs that are much closer than its others.
+    """
+    pictures = data.pictures
+    keys = [picture.key() for picture in pictures]
+    _, distinct, file = np.unique(keys, return_index=True, return_inverse=True)
+    ones, others, mismatches = pairs([pictures[i] for i in distinct])
+    files = pd.DataFrame({"file": file, "label": data.labels}).drop_duplicates()
+    most = np.maximum(files.groupby("label")["file"].transform("size") / 2, FEW)
+    kept = np.ones(len(mismatches), bool)
+    while True:
+        family = _components(len(distinct), ones[kept], others[kept])
+        files["family"] = family[files["file"]]
+        sizes = files.groupby(["label", "family"])["file"].transform("size")
+        if not len(chains := files["family"][sizes > most].unique()):
+            return family[file]
+        for chain in chains:
+            within = kept & (family[ones] == chain)
+            kept[within] = mismatches[within] < np.median(mismatches[within]) / 2
