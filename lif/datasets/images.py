@@ -62,14 +62,14 @@ def decode(path: Path, max_side: int, white: float | None) -> tuple[np.ndarray, 
     try:
         with path.open("rb") as file:
             image, orientation = _open(path, file)
-            level = 0.0
+            level, kind = 0.0, "uint8"
             if isinstance(image, Deep):
-                level = image.level()
+                level, kind = image.level(), str(image.values.dtype)
                 image = image.scaled(shared(white or level, level))
             scale = min(max_side / max(image.size), 1)
             width, height = (max(1, round(side * scale)) for side in image.size)
             image.draft(None, (2 * width, 2 * height))  # JPEG can decode at a smaller size
-            image = _rgb(image).resize((width, height), Image.Resampling.LANCZOS)
+            image = _rgb(image, kind).resize((width, height), Image.Resampling.LANCZOS)
             if orientation in UPRIGHT:
                 image = image.transpose(UPRIGHT[orientation])
             return np.array(image), level
@@ -152,24 +152,24 @@ def _deep(image: Any, file: IO[bytes]) -> Deep | None:
     return Deep(values[..., 2::-1], alpha)
 
 
-def _rgb(image: Image.Image) -> Image.Image:
+def _rgb(image: Image.Image, kind: str) -> Image.Image:
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         with suppress(ImageCms.PyCMSError):  # a damaged profile is as good as none
             source, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
             return ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
     if image.has_transparency_data:
         layer = image.convert("RGBA")
-        _require_opacity(layer, len(image.getbands()))
+        _require_opacity(layer, bands(len(image.getbands()), kind))
         image = Image.alpha_composite(Image.new("RGBA", image.size, BACKDROP), layer)
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def _require_opacity(image: Image.Image, count: int) -> None:
+def _require_opacity(image: Image.Image, content: str) -> None:
     """Refuse an "alpha" that is a measurement: one with only a few saturated pixels, or none."""
     histogram = image.getchannel("A").histogram()
     opaque, visible = sum(histogram[250:]), sum(histogram[1:])
     if opaque <= visible / 50:
         raise LifError(
-            f"{bands(count, 'values')}, of which the last is tagged as alpha, but next to no pixel "
+            f"{content}, of which the last is tagged as alpha, but next to no pixel "
             "is opaque; if that band is infrared or another measurement, save the image without it"
         )

@@ -52,7 +52,25 @@ def read_rows(path: Path, need_class: bool) -> list[Row]:
             " hold the files and the classes; head them `file` and `class`"
         )
     chosen = [cells[columns[kind]] if kind in columns else [""] * len(rows) for kind in HEADINGS]
-    return [Row(*row) for row in zip(lines, *chosen, strict=True)]
+    return _tidied(path, [Row(*row) for row in zip(lines, *chosen, strict=True)])
+
+
+def _tidied(path: Path, rows: list[Row]) -> list[Row]:
+    """Make all spaces in classes and objects plain, and refuse one class spelled in two ways."""
+    tidy, spellings = [], dict[str, Row]()
+    for row in rows:
+        if "\n" in "".join(row[1:]):
+            raise LifError(f"{path}: a cell runs over several lines up to line {row.line}")
+        row = row._replace(label=" ".join(row.label.split()), object=" ".join(row.object.split()))
+        plain = row.label if len(row.label) == 1 else row.label.lower()  # A and a may be letters
+        other = spellings.setdefault(plain.removesuffix(".0"), row)
+        if other.label != row.label:
+            raise LifError(
+                f"{path}: line {other.line} has the class {other.label!r} and line {row.line} has "
+                f"{row.label!r}; spell them alike, or give them names that differ more"
+            )
+        tidy.append(row)
+    return tidy
 
 
 def names_image(cell: str) -> bool:

@@ -18,7 +18,6 @@ SPACES = {
     PHOTOMETRIC.CIELAB: ("LAB", 3),
 }
 GREYS = PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE
-ALPHAS = EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA
 ORIENTATION, PROFILE = 274, 34675  # tags
 ADVICE = "save one plane of one to three bands"
 
@@ -78,7 +77,7 @@ def _picture(values: np.ndarray, page: Any) -> Image.Image | Deep:
         space = PHOTOMETRIC.RGB
     full = 1.0 if values.dtype.kind == "f" else 2 ** int(np.max(page.bitspersample)) - 1
     alpha = None
-    if page.extrasamples and page.extrasamples[-1] in ALPHAS:
+    if page.extrasamples and page.extrasamples[-1] != EXTRASAMPLE.UNSPECIFIED:
         values, alpha = values[..., :-1], _bytes(values[..., -1], full)
         if page.extrasamples[-1] == EXTRASAMPLE.ASSOCALPHA:  # the colours are multiplied by it
             values = (values * 255.0 / alpha.clip(1)[..., None]).clip(0, full).astype(values.dtype)

@@ -6,6 +6,7 @@ import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,16 +36,17 @@ def serve(tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200)
+            fault = reply["faults"].pop() if reply["faults"] else None
+            self.send_response(503 if fault == "busy" else 200)
             self.send_header("Content-Length", str(reply["length"]))
             self.end_headers()
-            self.wfile.write(reply["body"])
+            self.wfile.write(reply["body"][: 99 if fault else None])
 
         def log_message(self, *arguments):
             pass
 
-    def publish(name, content, body=None):
-        reply.update(length=len(content), body=body or content)
+    def publish(name, content, body=None, faults=()):
+        reply.update(length=len(content), body=body or content, faults=list(faults))
         url, checksum = (
             f"http://127.0.0.1:{server.server_port}/a",
             hashlib.sha256(content).hexdigest(),
@@ -55,6 +57,7 @@ def serve(tmp_path, monkeypatch):
         return server
 
     monkeypatch.setenv("LIF_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -62,8 +65,8 @@ def serve(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_eth80_is_fetched_once(serve):
-    serve("eth80", tar(VIEWS))
+def test_eth80_is_fetched_once_despite_passing_faults(serve):
+    serve("eth80", tar(VIEWS), faults=["busy", "cut"])
     lif.datasets.download("eth80")
     assert len(lif.datasets.eth80()) == 3280
     serve("eth80", b"a second download would fail")

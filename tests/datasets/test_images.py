@@ -13,8 +13,8 @@ pillow_heif.register_heif_opener()  # for writing
 
 
 @pytest.fixture
-def photo(image):
-    return Image.fromarray(image[20:130])
+def photo(pixels):
+    return Image.fromarray(pixels()).resize((160, 110), Image.Resampling.BICUBIC)
 
 
 def encoded(picture, form, **options):
@@ -39,7 +39,7 @@ def test_forms_and_modes(photo, mode, form, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF"])
-@pytest.mark.parametrize("zoom", [1, 10])
+@pytest.mark.parametrize("zoom", [1, 5])
 def test_a_turned_photograph_is_set_upright(photo, form, zoom, tmp_path):
     photo = photo.resize((zoom * photo.width, zoom * photo.height))
     exif = Image.Exif()
@@ -79,7 +79,6 @@ def test_a_cut_file_is_refused_by_name(photo, form, kept, tmp_path):
         read(content[: int(kept * len(content))], tmp_path)
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [12_500, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(photo, side, tmp_path):
     content = bytearray(encoded(photo, "PNG"))
