@@ -27,7 +27,9 @@ def _exposure(data: Dataset, white: float) -> list[str]:
     filled = np.array([level / shared(white, level) for level in levels])
     lines = [f"White level of the {np.sum(filled > 0)} images of more than 8 bits: {white:.10g}"]
     if len(dark := data.names[(filled > 0) & (filled < 1 / 15)]):
-        lines.append(f"{len(dark)} are nearly black at that level, which `white` sets: {listed(dark)}")
+        lines.append(
+            f"{len(dark)} are nearly black at that level, which `white` sets: {listed(dark)}"
+        )
     if len(bright := data.names[filled > 2]):
         lines.append(f"{len(bright)} go above that level, and are clipped: {listed(bright)}")
     return lines

@@ -66,7 +66,9 @@ def test_an_object_is_one_group_across_subsets(tree):
 
 
 def test_classes_and_objects_from_a_pattern(tree):
-    root = tree("train/pitted_steel_1_a.png", "train/rust_1_a.png", "test/rust_2_b.png", "test/x.png")
+    root = tree(
+        "train/pitted_steel_1_a.png", "train/rust_1_a.png", "test/rust_2_b.png", "test/x.png"
+    )
     with pytest.raises(lif.LifError, match="test, train hold no folders of classes.*pattern"):
         folder(root)
     data = folder(root, pattern=r"(.+)_\d")
