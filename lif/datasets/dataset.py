@@ -101,6 +101,7 @@ class Dataset:
             rendered=self.rendered or other.rendered,
             unused={**self.unused, **{f"{other.name}/{n}": why for n, why in other.unused.items()}},
             has_objects=self.has_objects or other.has_objects,
+            published=self.published and other.published,
             subsets=subsets,
             white=self.white or other.white,
             families=np.concatenate([self.families, f"{other.name}/" + other.families]),

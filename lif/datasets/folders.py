@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from lif.datasets import layouts, selection
+from lif.datasets.copies import grouped
 from lif.datasets.dataset import Dataset
 from lif.datasets.images import starts_as_image
 from lif.datasets.layouts import Place
-from lif.datasets.listing import NO_IMAGE, files, is_image, printable, text, walk  # noqa: F401
-from lif.datasets.selection import Globs, Paths, grouped
+from lif.datasets.listing import NO_IMAGE, is_image, printable, text, walk
+from lif.datasets.selection import Globs, Paths
 from lif.errors import LifError
 
 

@@ -68,8 +68,3 @@ def digest(path: Path) -> str:
 def _digest(path: Path, *version: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-
-def picture(path: Path) -> np.ndarray:
-    """Read an image that belongs to no dataset."""
-    return Picture(path).read()

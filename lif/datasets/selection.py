@@ -151,15 +151,3 @@ def require_images(data: Dataset, problem: str) -> None:
     """Raise an error that says what became of the files, if none is left."""
     if not len(data):
         raise LifError("\n".join([problem, *summary(data)]))
-
-
-def grouped(data: Dataset) -> Dataset:
-    """Put identical files of one class into one group."""
-    first: dict[tuple[str, str], str] = {}
-    groups = [
-        first.setdefault((label, digest), name) if group == name else group
-        for name, label, group, digest in zip(
-            data.names, data.labels, data.groups, data.digests, strict=True
-        )
-    ]
-    return replace(data, groups=np.array(groups))

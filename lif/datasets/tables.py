@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from lif.datasets import layouts, selection
+from lif.datasets.copies import grouped
 from lif.datasets.dataset import Dataset
 from lif.datasets.layouts import Place
 from lif.datasets.listing import NO_IMAGE, files, is_image, text, walk
-from lif.datasets.selection import Globs, Paths, grouped
+from lif.datasets.selection import Globs, Paths
 from lif.datasets.spreadsheets import Row, names_image, read_rows
 from lif.errors import LifError, listed
 

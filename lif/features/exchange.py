@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from lif.datasets import Dataset
-from lif.datasets.folders import files, is_image, text
+from lif.datasets.listing import files, is_image, text
 from lif.errors import LifError
 from lif.features.regions import Regions
 from lif.features.storage import Features

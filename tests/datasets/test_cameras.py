@@ -99,7 +99,7 @@ def test_tiffs_of_one_picture(store, options, tiff, pixels):
 
 @pytest.mark.parametrize("bits", [10, 12, 14])
 def test_packed_bits(bits, tiff, pixels):
-    values = (pixels().astype(">u2") << 8).reshape(-1, 1)
+    values = (twelve(pixels()) * 16).astype(">u2").reshape(-1, 1)
     packed = np.packbits(np.unpackbits(values.view(np.uint8), axis=1)[:, :bits])
     strip = iter([bytes(imagecodecs.lzw_encode(packed))])
     path = tiff(strip, shape=(48, 64, 3), dtype="u2", compression="lzw", rowsperstrip=48)

@@ -35,7 +35,9 @@ def read(content, folder):
 def test_forms_and_modes(photo, mode, form, tmp_path):
     stored = photo.quantize() if mode == "P" else photo.convert(mode)
     options = {} if form == "TIFF" else {"quality": 98}
-    assert np.abs(read(encoded(stored, form, **options), tmp_path) - photo).mean() < 3
+    assert (
+        np.abs(read(encoded(stored, form, **options), tmp_path) - stored.convert("RGB")).mean() < 3
+    )
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF"])

@@ -175,6 +175,8 @@ def test_facts_survive_slicing_and_joining(tree):
     part = pickle.loads(pickle.dumps(data[[0, 2]]))
     assert (part.has_objects, part.published, part.white) == (True, True, 4095)
     both = part + replace(data[1], subsets=None, white=255.0, name="more")
+    assert (part + part).published
+    assert not (part + replace(part, published=False)).published
     assert both.subsets.tolist() == ["test", "train", "test"]
     assert both.families.tolist() == ["f", "f", "more/g"]
     assert both.passed_over == ("readme.txt", "more/readme.txt")
