@@ -101,7 +101,7 @@ def test_verdicts_are_corrected_for_the_number_of_pairs():
     assert table.verdict["best", "far"] == "best"
 
     both_ways = lif.compare(result, ["best", "near"]).set_index(["a", "b"])
-    assert both_ways.p_value["near", "best"] == pytest.approx(4 * alone.p_value)  # of 9, likewise
+    assert both_ways.p_value["near", "best"] == pytest.approx(7 * alone.p_value)  # of 9, 2 are
 
 
 def test_results_join_for_comparison_only_on_the_same_splits():
