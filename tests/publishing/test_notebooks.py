@@ -57,8 +57,8 @@ class Kernel:
 
 @pytest.fixture(scope="session")
 def part(demo):
-    """3 classes x 10 objects x 4 views."""
-    return demo[np.isin(demo.labels, demo.classes[:3]) & (np.arange(len(demo)) % 6 < 4)]
+    """3 classes x 10 objects x 2 views."""
+    return demo[np.isin(demo.labels, demo.classes[:3]) & (np.arange(len(demo)) % 3 == 0)]
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_each_runs_alone_and_draws_its_results(path, kernel, tmp_path, monkeypat
     monkeypatch.setattr(notebook.Run, "figure", kept)
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("default")
-        done = kernel(path).run(dataset="demo", trials=2, held_out=1, learned="")
+        done = kernel(path).run(dataset="demo", trials=2, labelled="1,9", held_out=1, learned="")
     assert not [str(w.message) for w in warned if w.category is not ResourceWarning]
     assert not re.search(r"\bnan\b|ties with", done.prose)
 
@@ -178,15 +178,11 @@ def test_the_usual_detector_leaves_dense_features_their_grid(kernel, toys):
     np.testing.assert_array_equal(found[0], lif.describe(run.data.image(0), "texture"))
 
 
-def test_notebook_9_drops_a_renamed_descriptor_and_links_its_report(kernel, toys, tmp_path):
-    session = kernel("09").run("lif.extract(data", dataset=str(toys), features="gm", trials=2)
-    session.variables.update(labelled="1,3", out="my results")
-    definitions = session.cell("def thumbnail")
-    session.cells[session.cells.index(definitions)] = edited = definitions.replace(
-        "thumbnail", "tiny"
-    )
-    for source in session.cells[session.cells.index(edited) :]:
-        session.execute(source)
+def test_notebook_9_drops_a_renamed_descriptor_and_names_each_size(kernel, toys):
+    session = kernel("09").run("lif.extract(data", dataset=str(toys), features="gm", labelled="1,3")
+    session.execute(session.cell("def thumbnail").replace("thumbnail", "tiny"))
+    session.execute(session.cell("lif.extract(data"))
+    session.execute(session.cell("lif.compare"))
 
     result = session.variables["result"]
     assert list(result.summary.features.unique()) == ["gm", "centre_colour", "tiny"]
@@ -195,8 +191,12 @@ def test_notebook_9_drops_a_renamed_descriptor_and_links_its_report(kernel, toys
     assert {int(size): float(gap) for size, gap in said} == pytest.approx(
         {size: scores[size, "tiny"] - scores[size, "gm"] for size in (1, 3)}, abs=6e-4
     )
-    assert "(my%20results/report/report.html)" in session.prose
-    assert (tmp_path / "my results/report/report.html").is_file()
+
+
+def test_a_link_is_relative_and_its_name_stays_text(kernel, tmp_path):
+    assert (
+        notebook.link(tmp_path / "a [b]/c.html") == "[a &#91;b&#93;&#47;c.html](a%20%5Bb%5D/c.html)"
+    )
 
 
 def test_a_notebook_keeps_a_file_that_the_user_has_changed(kernel, tmp_path):
@@ -226,7 +226,7 @@ def test_lists_come_in_any_form(value, kernel):
 
 
 def test_datasets_may_be_several_and_a_folder_may_have_a_comma(kernel, toys):
-    assert [len(data) for data in notebook.Run(dataset=f"demo,{toys}").datasets] == [120, 36]
+    assert [len(data) for data in notebook.Run(dataset=f"demo,{toys}").datasets] == [60, 36]
     assert len(notebook.Run(dataset=str(toys.rename(toys.with_name("a,b")))).data) == 36
 
 

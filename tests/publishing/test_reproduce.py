@@ -1,30 +1,31 @@
 """Notebooks in kernels of their own, through papermill and `lif reproduce`."""
 
-import os
-import subprocess
 import sys
 
 import nbformat
 import pandas as pd
 import pytest
-from support import ROOT, command
+from papermill import PapermillExecutionError
+from papermill.cli import papermill as papermill_command
+from support import ROOT
+from typer.testing import CliRunner
 
 import lif
+from lif import cli
 from lif._publishing import lab, reproduce
 
 
-def papermill(parameters, cwd):
-    figure2 = ROOT / "notebooks/05_figure2.ipynb"
-    arguments = [sys.executable, "-m", "papermill", figure2, "out.ipynb", *parameters.split()]
-    environment = os.environ | {"JUPYTER_PATH": f"{sys.prefix}/share/jupyter"}
-    return subprocess.run(arguments, cwd=cwd, env=environment, capture_output=True, text=True)
+@pytest.fixture
+def papermill(tmp_path, monkeypatch):
+    """Runs papermill's command on notebook 5."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JUPYTER_PATH", f"{sys.prefix}/share/jupyter")
+    arguments = [str(ROOT / "notebooks/05_figure2.ipynb"), "out.ipynb", "--no-progress-bar"]
+    return lambda given: papermill_command([*arguments, *given.split()], standalone_mode=False)
 
 
-def test_plain_papermill_from_any_folder(toys, tmp_path):
-    done = papermill(
-        "-p dataset toys -p features sift,surf -p labelled 1,3 -p trials 3 -p out here", tmp_path
-    )
-    assert done.returncode == 0, done.stderr
+def test_plain_papermill_from_any_folder(papermill, toys, tmp_path):
+    papermill("-p dataset toys -p features sift,surf -p labelled 1,3 -p trials 3 -p out here")
     assert "Warning" not in (tmp_path / "out.ipynb").read_text("utf-8")
     table = pd.read_csv(tmp_path / "here/results/figure2_summary.csv")
     assert table[["features", "labelled", "trials"]].to_numpy().tolist() == [
@@ -32,8 +33,9 @@ def test_plain_papermill_from_any_folder(toys, tmp_path):
     ]
 
 
-def test_a_misspelt_parameter_fails_the_run_with_one_line(tmp_path):
-    assert papermill("-p dataset demo -p labeled 5", tmp_path).returncode
+def test_a_misspelt_parameter_fails_the_run_with_one_line(papermill, tmp_path):
+    with pytest.raises(PapermillExecutionError):
+        papermill("-p dataset demo -p labeled 5")
     cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
     (error,) = (o for cell in cells for o in cell.get("outputs", []) if o.output_type == "error")
     assert error.traceback == [
@@ -42,7 +44,9 @@ def test_a_misspelt_parameter_fails_the_run_with_one_line(tmp_path):
     ]
 
 
-def test_the_kernel_is_this_interpreters_and_leaves_the_working_folder_alone(written, tmp_path):
+def test_the_kernel_is_this_interpreters_and_leaves_the_working_folder_alone(
+    written, tmp_path, monkeypatch
+):
     (impostor := tmp_path / "kernels/python3").mkdir(parents=True)
     (impostor / "kernel.json").write_text(
         '{"argv": ["false"], "display_name": "x", "language": "python"}'
@@ -56,9 +60,10 @@ pathlib.Path(out, "results/t_summary.csv").write_text(table)
 """
     (here := tmp_path / "here").mkdir()
     path, out = written(tmp_path / "{mine}.ipynb", source), tmp_path / "{out}"
-    environment = os.environ | {"JUPYTER_PATH": str(tmp_path)}
-    done = command("reproduce", path, "--out", out, env=environment, cwd=here)
-    assert done.returncode == 0, done.stderr
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    monkeypatch.chdir(here)
+    arguments = ["reproduce", str(path), "--out", str(out)]
+    done = CliRunner().invoke(cli.app, arguments, catch_exceptions=False)
     assert done.stderr == "[1/1] {mine}\n"
     assert "t: F-measure" in done.stdout and "0.250" in done.stdout
     assert str(out / "figures") in done.stdout
