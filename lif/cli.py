@@ -75,7 +75,7 @@ def reproduce(
     chosen, start = running.find(notebooks or []), time.time() - 1
     if not publish:
         out = out or runs_folder() / ("demo" if demo else "paper")
-        running.run(chosen, out, scheduler=scheduler, **({"dataset": "demo"} if demo else {}))
+        running.run(chosen, out, scheduler=scheduler, **({"dataset": "lif:demo"} if demo else {}))
         print(running.tables(out, start))
     elif demo or out or not CHECKOUT:
         raise LifError("--publish needs a checkout and the full datasets, and takes no --out")

@@ -58,7 +58,7 @@ def defaults(path: Path) -> dict[str, str]:
     """Return a notebook's parameters, each with the source of its default."""
     try:
         found = papermill.inspect_notebook(_unformatted(path))
-    except (ValueError, AttributeError) as error:
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise LifError(f"{path} is not a Python notebook: {error}") from error
     return {name: parameter["default"] for name, parameter in found.items()}
 

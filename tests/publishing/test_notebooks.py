@@ -118,7 +118,7 @@ def test_each_runs_alone_and_draws_its_results(path, kernel, tmp_path, monkeypat
     monkeypatch.setattr(notebook.Run, "figure", kept)
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("default")
-        done = kernel(path).run(dataset="demo", trials=2, labelled="1,9", held_out=1, learned="")
+        done = kernel(path).run(dataset="demo", trials=2, labelled="1,2", held_out=1, learned="")
     assert not [str(w.message) for w in warned if w.category is not ResourceWarning]
     assert not re.search(r"\bnan\b|ties with", done.prose)
 
@@ -145,11 +145,11 @@ def test_each_runs_alone_and_draws_its_results(path, kernel, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    "name, size", [("04", {"held_out": 1}), ("05", {"labelled": 2}), ("06", {"labelled": 2})]
+    "name, size", [("04", {"held_out": 2}), ("05", {"labelled": 2}), ("06", {"labelled": 2})]
 )
 def test_an_experiment_follows_its_edited_parameters(name, size, kernel, unsaved, toys, tmp_path):
     session = kernel(name).run(
-        "lif.extract", dataset="demo", features="sift", trials=1, labelled=1, held_out=2
+        "lif.extract", dataset="demo", features="sift", trials=1, labelled=1, held_out=1
     )
     session.variables.update(size, dataset=str(toys), features="gm,sf", detector="grid", trials=3)
     session.execute(session.cell("lif.extract"))
