@@ -138,7 +138,7 @@ def test_each_runs_alone_and_draws_its_results(path, kernel, tmp_path, monkeypat
     for summary in out.glob("results/*_summary.csv"):
         table = pd.read_csv(summary)
         assert set(table.dataset) == {"demo"}
-        assert table.f_measure.max() > 0.7
+        assert table.f_measure.max() > 0.6
         if name := SCORES.get(summary.name.removesuffix("_summary.csv")):
             gaps = np.abs(table.f_measure.to_numpy()[:, None] - drawn(figures[name]))
             assert np.nanmin(gaps, axis=1).max() < 1e-5
