@@ -1,6 +1,11 @@
 """The numbers that Islam & Sluzek publish: Table 1, and those that their text gives."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
+
+if TYPE_CHECKING:
+    from lif.evaluation.results import Result
 
 FEATURES = ["sift", "surf", "gloh", "sc", "gm", "sf", "cmi", "rmi"]
 
@@ -14,11 +19,12 @@ TABLE1 = pd.DataFrame(
     },
     index=["apple", "car", "cow", "cup", "dog", "horse", "pear", "tomato", "average"],
 )
+TABLE1_LABELLED = 370  # images per class: 37 views of 10 objects
 
 # Section 4.1 says 0.90 for SURF once; the introduction and the conclusion say 0.89.
 SCORES = pd.DataFrame(
     [
-        *(("eth80", name, 370, score) for name, score in TABLE1.loc["average"].items()),
+        *(("eth80", name, TABLE1_LABELLED, score) for name, score in TABLE1.loc["average"].items()),
         ("eth80", "surf", 9, 0.89),
         ("eth80", "sift", 9, 0.84),
         ("caltech101", "surf", 30, 0.38),
@@ -26,11 +32,33 @@ SCORES = pd.DataFrame(
     ],
     columns=["dataset", "features", "labelled", "paper"],
 )
+PROTOCOLS = {
+    ("eth80", TABLE1_LABELLED): "view",
+    ("eth80", 9): "object",
+    ("caltech101", 30): "image",
+}
+METHOD = {"detector": "hessian-laplace", "classifier": "nbnn"}
 
 
-def beside(summary: pd.DataFrame) -> pd.DataFrame:
-    """Return a result's summary with the paper's F-measure, or NaN, in a column `paper`."""
-    return summary.merge(SCORES, how="left")
+def beside(result: "Result | pd.DataFrame") -> pd.DataFrame:
+    """Return a summary with the paper's F-measure, or NaN, in a column `paper`.
+
+    Parameters
+    ----------
+    result : Result or DataFrame
+        Only rows with the paper's dataset, protocol, detector and classifier get a value. A bare
+        summary is taken to be of the published datasets and protocols.
+    """
+    if isinstance(result, pd.DataFrame):
+        summary, scores = result, SCORES
+    else:
+        comparable = [
+            dataset in result.published and result.protocols[dataset] == PROTOCOLS[dataset, size]
+            for dataset, size in zip(SCORES.dataset, SCORES.labelled, strict=True)
+        ]
+        summary, scores = result.summary, SCORES[comparable]
+    scores = scores.assign(**{name: value for name, value in METHOD.items() if name in summary})
+    return summary.merge(scores, how="left")
 
 
 def printed(score: float) -> str:

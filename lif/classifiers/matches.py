@@ -7,11 +7,25 @@ from lif.classifiers.inputs import Arrays, centre_of
 
 
 def nearest(queries: np.ndarray, arrays: Arrays) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each query's distance to its nearest row in `arrays`, that array, and that row."""
+    """Find each descriptor's nearest neighbour among those of several images.
+
+    Parameters
+    ----------
+    queries : (n, d) array
+    arrays : sequence of (rows, d) arrays
+
+    Returns
+    -------
+    distance : (n,) float
+        Euclidean; or Hamming, for bits.
+    image, row : (n,) int
+        The neighbour is `arrays[image][row]`.
+    """
     centre = centre_of(arrays)
-    rows = np.concatenate(arrays) - centre
-    found = faiss.knn((queries - centre).astype("f"), rows.astype("f"), 1)[1][:, 0]
-    squares = ((queries - centre - rows[found]) ** 2).sum(axis=1)
+    rows, centred = np.concatenate(arrays) - centre, queries - centre
+    _, neighbours = faiss.knn(centred.astype("f"), rows.astype("f"), 1)
+    found = neighbours[:, 0]
+    squares = ((centred - rows[found]) ** 2).sum(axis=1)
     starts = np.cumsum([0] + [len(array) for array in arrays])
-    owner = np.searchsorted(starts, found, side="right") - 1
-    return squares if queries.dtype == bool else np.sqrt(squares), owner, found - starts[owner]
+    image = np.searchsorted(starts, found, side="right") - 1
+    return squares if queries.dtype == bool else np.sqrt(squares), image, found - starts[image]

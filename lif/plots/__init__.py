@@ -1,14 +1,7 @@
 """Figures: results or images in, a matplotlib `Figure` out."""
 
-from lif.plots.pictures import errors, evidence, gallery, matches, patches, regions
-from lif.plots.scores import (
-    class_table,
-    complements,
-    confusion,
-    curves,
-    differences,
-    per_class,
-    ranking,
-    trade_off,
-)
-from lif.plots.style import png, save, shown
+from lif.plots.classes import class_table, confusion, per_class
+from lif.plots.labels import shown
+from lif.plots.pictures import errors, evidence, gallery, matches, patches, regions, strip
+from lif.plots.scores import complements, curves, differences, ranking, trade_off
+from lif.plots.style import png, save

@@ -16,7 +16,9 @@ from lif.evaluation.evidence import Evidence
 from lif.evaluation.results import Result
 from lif.features.descriptors import OnPatches
 from lif.features.regions import Regions
-from lif.plots.style import COLOURS, canvas, shown, styled
+from lif.plots.labels import methods, wrapped
+from lif.plots.style import COLOURS, canvas, styled
+from lif.plots.tables import tests
 
 
 def _show(axes: Axes, image: np.ndarray, title: str = "") -> None:
@@ -28,8 +30,8 @@ def _show(axes: Axes, image: np.ndarray, title: str = "") -> None:
 def _panels(
     count: int, columns: int, inches: float, rendered: bool = False
 ) -> tuple[Figure, list[Axes]]:
-    rows = max(1, -(-count // columns))
-    figure = canvas(max(inches * columns, 4), (inches + 0.25) * rows + 0.25, rendered)
+    rows = max(1, int(np.ceil(count / columns)))
+    figure = canvas(max(inches * columns, 4), (inches + 0.35) * rows + 0.25, rendered)
     panels = list(figure.subplots(rows, columns, squeeze=False).ravel())
     for axes in panels:
         axes.set_axis_off()
@@ -54,10 +56,11 @@ def gallery(data: Dataset, per_class: int = 1, columns: int = 8) -> Figure:
         objects = np.unique(data.groups[data.labels == label])[:per_class]
         views = [np.flatnonzero(data.groups == name) for name in objects]
         picks += [images[len(images) * 2 // 3] for images in views]
-    picks = picks if len(picks) % per_class else list(np.reshape(picks, (-1, per_class)).T.ravel())
+    if len(picks) % per_class == 0:  # a class to a column
+        picks = list(np.reshape(picks, (-1, per_class)).T.ravel())
     figure, panels = _panels(len(picks), columns, 1.2, data.rendered)
     for axes, i in zip(panels, picks, strict=False):
-        _show(axes, data.image(i), data.labels[i])
+        _show(axes, data.image(i), wrapped(data.labels[i], 15, 2))
     return figure
 
 
@@ -71,7 +74,8 @@ def regions(
     """Each image with its regions, as circles with a line at their angle."""
     figure, panels = _panels(len(images), min(len(images), 4), 2.6, rendered)
     for i, (axes, image, some) in enumerate(zip(panels, images, found, strict=False)):
-        _show(axes, image, f"{titles[i] + ': ' if len(titles) else ''}{len(some)} regions")
+        name = f"{wrapped(titles[i], 22, 2)}: " if len(titles) else ""
+        _show(axes, image, f"{name}{len(some)} regions")
         _circles(axes, some, "gold", 0.6)
         ends = some.xy + (some.radius * [np.cos(some.angle), np.sin(some.angle)]).T
         axes.add_collection(
@@ -95,18 +99,38 @@ def patches(image: np.ndarray, found: Regions, count: int = 12) -> Figure:
 
 
 @styled
+def strip(data: Dataset, images: Sequence[int], titles: Sequence[str]) -> Figure:
+    """Some of a dataset's images in a row, each with a title and its file's name."""
+    figure, panels = _panels(len(images), len(images), 2.1 if len(images) > 1 else 4, data.rendered)
+    for axes, i, title in zip(panels, images, titles, strict=True):
+        _show(axes, data.image(i), f"{wrapped(title, 26, 2)}\n{wrapped(data.names[i], 26, 2)}")
+    return figure
+
+
+@styled
 def evidence(why: Evidence) -> Figure:
-    """Each region, coloured by how far it favours the winning class over the runner-up."""
-    axes = (figure := canvas(5.6, 4.7, why.data.rendered)).subplots()
+    """Each region, coloured by how far it favours the predicted class over its rival."""
+    figure, truth = canvas(6.6, 4.7, why.data.rendered), why.data.labels[why.query]
+    axes = figure.subplots()
     axes.set_axis_off()
-    _show(axes, why.data.image(why.query), f"{why.data.names[why.query]}: {why.winner}")
-    scale = ScalarMappable(CenteredNorm(0, np.abs(why.support).max()), "RdBu")
+    _show(axes, why.data.image(why.query), wrapped(why.data.names[why.query], 50, 2))
+    strongest = np.abs(why.support).max() or 1
+    scale = ScalarMappable(CenteredNorm(0, strongest), "RdBu")
     order = np.abs(why.support).argsort()
     colours = scale.to_rgba(why.support[order])
     colours[:, 3] = np.linspace(0.3, 1, len(order)) ** 2  # the weak ones fade
     _circles(axes, why.regions(why.query)[order], colours, 1.8)
-    label = f"← {why.runner_up}    evidence    {why.winner} →"
-    figure.colorbar(scale, ax=axes, shrink=0.7, label=label)
+
+    winner_role = "predicted, and true" if why.winner == truth else "predicted"
+    rival_role = "runner-up" if why.rival == why.runner_up else "rival"
+    rival_role = "true class" if why.rival == truth else rival_role
+    ends = [
+        f"for {wrapped(why.rival, 18)}\n({rival_role})",
+        "neither",
+        f"for {wrapped(why.winner, 18)}\n({winner_role})",
+    ]
+    bar = figure.colorbar(scale, ax=axes, shrink=0.7)
+    bar.set_ticks([-strongest, 0, strongest], labels=ends)
     return figure
 
 
@@ -114,14 +138,14 @@ def evidence(why: Evidence) -> Figure:
 def matches(why: Evidence, count: int = 4) -> Figure:
     """The regions with the most evidence, joined to their neighbours in labelled images."""
     order = np.argsort(-why.support)
-    chosen = order[np.sort(np.unique(why.match_image[order], return_index=True)[1])[:count]]
-    figure, (query, *others) = _panels(1 + len(chosen), 1 + len(chosen), 2.1, why.data.rendered)
-    _show(query, why.data.image(why.query), "query")
+    _, first_in_image = np.unique(why.match_image[order], return_index=True)
+    chosen = order[np.sort(first_in_image)[:count]]
+    images = why.match_image[chosen]
+    figure = strip(why.data, [why.query, *images], ["query", *why.data.labels[images]])
+    query, *others = figure.axes
     own = why.regions(why.query)
-    for axes, i, colour in zip(others, chosen, COLOURS * count, strict=False):
-        image = why.match_image[i]
+    for axes, i, image, colour in zip(others, chosen, images, COLOURS * count, strict=False):
         here, there = own[i : i + 1], why.regions(image)[[why.match_region[i]]]
-        _show(axes, why.data.image(image), why.data.names[image])
         _circles(query, here, [colour], 2)
         _circles(axes, there, [colour], 2)
         line = ConnectionPatch(
@@ -133,15 +157,15 @@ def matches(why: Evidence, count: int = 4) -> Figure:
 
 @styled
 def errors(result: Result, data: Dataset, features: str | None = None, count: int = 12) -> Figure:
-    """The images that a method got wrong by the widest margins."""
-    tests = result.predictions
-    name = features or tests.features.iloc[0]
-    tests = tests[(tests.features == name) & (tests.labelled == tests.labelled.max())]
-    wrong = tests[tests.predicted != tests["class"]].sort_values("margin", ascending=False)
-    worst = wrong.drop_duplicates("image").head(count)
+    """The images that a method, by default the first, got wrong by the widest margins."""
+    rows = tests(result, features)
+    worst = rows[~rows.right].drop_duplicates("image").head(count)
     figure, panels = _panels(len(worst), 6, 1.7, result.rendered)
     for axes, (_, row) in zip(panels, worst.iterrows(), strict=False):
-        _show(axes, data.image(row.image), f"{row['class']}\ntaken for {row.predicted or '(none)'}")
+        outcome = f"taken for {row.predicted}" if row.predicted else "unclassified"
+        title = f"{wrapped(row['class'], 22, 2)}\n{wrapped(outcome, 22, 2)}"
+        _show(axes, data.image(row.image), title)
+    label = wrapped(methods(result.summary).label[rows.method.iloc[0]], 60, 1)
     verdict = "the most confident errors" if len(worst) else "no errors"
-    figure.suptitle(f"{shown(name)}: {verdict}", x=0.01, ha="left")
+    figure.suptitle(f"{label}: {verdict}", x=0.01, ha="left")
     return figure

@@ -2,22 +2,27 @@
 
 import functools
 import io
-import re
-from collections.abc import Callable, Iterable
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import noto_cjk_sans_otc
+import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from lif import paper
+from lif.plots.labels import methods
 
 P = ParamSpec("P")
 STYLE = {
     **sns.axes_style("ticks"),
     **sns.plotting_context("notebook", font_scale=0.85),
-    "font.family": "DejaVu Sans",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.8,
@@ -28,23 +33,59 @@ STYLE = {
     "text.parse_math": False,  # a class may be called $5
     "pdf.fonttype": 42,
 }
-TITLES = {"eth80": "ETH-80", "caltech101": "Caltech-101", "demo": "Demo set"}
-ACRONYMS = re.compile(rf"(?<![^ +*])({'|'.join(paper.FEATURES)})(?![^ +,-])")
-COLOURS = [sns.color_palette("colorblind")[i] for i in (0, 3, 2, 4, 1, 9, 5, 7, 8, 6)]
+# A character is drawn in the first font that has it. The first two are installed with lif, and
+# cover Arabic, Hebrew, Chinese, Japanese and Korean; the others belong to operating systems.
+FONTS = ["DejaVu Sans", "Noto Sans CJK SC", "Nirmala UI", "Leelawadee UI", "Arial Unicode MS"]
+FONTS += [f"Noto Sans {script}" for script in ("Devanagari", "Bengali", "Tamil", "Telugu", "Thai")]
+
+COLOURS = [sns.color_palette("colorblind").as_hex()[i] for i in (0, 3, 2, 4, 1, 9, 5, 7)]
+COLOURS += ["#332288", "#999933", "#882255", "#222222", "#117733", "#ee3377", "#44aa99", "#663300"]
+MARKERS = "osD^v<>d"
+USUAL = [
+    *paper.FEATURES,
+    "dense",
+    "texture",
+    "dinov2",
+    "auto",
+    "hog",
+    "dense+0.1*texture",
+    "lbp",
+    "colour",
+]
+CLASSIFIERS = {
+    "local": ("P", "--"),
+    "fisher": ("X", "-."),
+    "linear": ("p", (0, (5, 1))),
+    "bow": ("h", (0, (2, 1))),
+    "vlad": ("H", (0, (3, 1, 1, 1, 1, 1))),
+    "kernel": ("8", (0, (4, 1, 1, 1))),
+    "squared": (".", (0, (1, 1))),
+}
+
+
+@functools.cache
+def _fonts() -> list[str]:
+    fontManager.addfont(str(noto_cjk_sans_otc.FONT_PATH))
+    installed = fontManager.get_font_names()
+    return [family for family in FONTS if family in installed]
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with mpl.rc_context(STYLE | {"font.family": _fonts()}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # there is one per letter and font
+        yield
 
 
 class Plot(Figure):
-    """A figure that shows in a notebook without pyplot, so once and only if asked."""
+    """A figure that is saved in lif's style, and shows in a notebook once and only if asked."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with _style():
+            super().savefig(*args, **kwargs)
 
     def _repr_png_(self) -> bytes:
         return png(self)
-
-
-def png(figure: Figure) -> bytes:
-    """Return a figure as a PNG file of a size for the screen."""
-    with mpl.rc_context(STYLE):
-        figure.savefig(buffer := io.BytesIO(), format="png", dpi=100)
-    return buffer.getvalue()
 
 
 def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
@@ -52,7 +93,7 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
     @functools.wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> Figure:
-        with mpl.rc_context(STYLE):
+        with _style():
             return draw(*args, **kwargs)
 
     return wrapper
@@ -67,21 +108,41 @@ def canvas(width: float, height: float, rendered: bool = False) -> Figure:
     return figure
 
 
+def png(figure: Figure, dpi: int = 100) -> bytes:
+    """Return a figure as a PNG file, by default of a size for the screen."""
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
+    return buffer.getvalue()
+
+
+def files(figure: Figure) -> dict[str, bytes]:
+    """Return a figure as a "png" and a "pdf" file, for publication."""
+    figure.savefig(pdf := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
+    return {"png": png(figure, 160), "pdf": pdf.getvalue()}
+
+
 def save(figure: Figure, stem: Path) -> None:
     """Write a figure as PNG and as PDF."""
-    with mpl.rc_context(STYLE):
-        figure.savefig(f"{stem}.png", dpi=160)
-        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    for suffix, content in files(figure).items():
+        Path(f"{stem}.{suffix}").write_bytes(content)
 
 
-def shown(name: str) -> str:
-    """Return the name of a dataset or of features as a figure spells it."""
-    return TITLES.get(name) or ACRONYMS.sub(lambda match: match[0].upper(), name)
+def looks(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Return each method's `color`, `marker` and `linestyle`, the same in every figure.
 
-
-def palette(names: Iterable[str]) -> dict[str, tuple[float, ...]]:
-    """Give each name a colour; the paper's descriptors always get the same ones."""
-    names = list(dict.fromkeys(names))
-    usual = {n: c for n, c in zip(paper.FEATURES, COLOURS, strict=False) if n in names}
-    free = [c for c in COLOURS if c not in usual.values()] + sns.color_palette("husl", len(names))
-    return {name: usual.get(name) or free.pop(0) for name in names}
+    The features decide the colour, and with NBNN the marker too. Any other classifier has its
+    own marker and line. Only a method that would look exactly like another moves to a new colour.
+    """
+    found: dict[str, dict[str, Any]] = {}
+    for row in methods(summary).sort_index().itertuples():
+        name = f"{row.features}@{row.detector}" if row.detector else row.features
+        if name in USUAL:
+            colour = shape = USUAL.index(name)
+        else:
+            number = zlib.crc32(name.encode(errors="replace"))
+            shape, colour = divmod(number, len(COLOURS) - len(paper.FEATURES))
+            colour += len(paper.FEATURES)
+        marker, line = CLASSIFIERS.get(row.classifier, (MARKERS[shape % len(MARKERS)], "-"))
+        colours = COLOURS[colour:] + COLOURS[:colour]
+        choices = [{"color": each, "marker": marker, "linestyle": line} for each in colours]
+        found[row.Index] = next((c for c in choices if c not in found.values()), choices[0])
+    return found
