@@ -1,10 +1,12 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
 import lif
+from lif import cli
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -50,3 +52,18 @@ def real():
     if not os.environ.get("LIF_TEST_DATA"):
         pytest.skip("LIF_TEST_DATA names no folder of real images and original descriptors")
     return Path(os.environ["LIF_TEST_DATA"])
+
+
+@pytest.fixture
+def lif_command(monkeypatch, tmp_path):
+    """Run the command within this process, and return its error message or its exit status."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["lif", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            cli.main()
+        return exit.value.code
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    return run

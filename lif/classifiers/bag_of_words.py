@@ -12,10 +12,12 @@ class BagOfWords(OnWords):
     Parameters
     ----------
     words : int
-        The vocabulary's size; fewer where there are under ten descriptors for each.
+        The vocabulary's size; fewer where there are under 20 descriptors for each.
     penalty : float
         As for `Linear`.
     """
+
+    per_word = 20
 
     def __init__(self, words: int = 1024, penalty: float = 0.1) -> None:
         self.words = words

@@ -1,25 +1,25 @@
 """Improved Fisher vectors (Perronnin, Sanchez & Mensink 2010).
 
 A mixture of diagonal Gaussians is fitted to the labelled images' descriptors. An image is then
-the gradient of its descriptors' log-likelihood with respect to the means and the deviations.
+the gradient of its descriptors' log-likelihood with respect to the means and the deviations,
+and each Gaussian's share of the descriptors.
 """
 
 import numpy as np
 
-from lif.classifiers.ridge import signed_root
-from lif.classifiers.vocabulary import OnWords
+from lif.classifiers.vocabulary import OnWords, with_counts
 
 STEPS = 4  # of expectation-maximisation, from the k-means solution
 FLOOR = 0.01  # of the mean variance; grey images have constant colour columns
 
 
 class Fisher(OnWords):
-    """Ridge regression on Fisher vectors, of 2 x words x min(d, 64) values.
+    """Ridge regression on Fisher vectors, of words x (2 min(d, 64) + 1) values.
 
     Parameters
     ----------
     words : int
-        The number of Gaussians; fewer where there are under ten descriptors for each.
+        The number of Gaussians; fewer where there are under 100 descriptors for each.
     penalty : float
         As for `Linear`.
     """
@@ -55,7 +55,7 @@ class Fisher(OnWords):
         by_mean = (first - count * means) / np.sqrt(self.variances_)
         squares = second - 2 * first * means + count * means**2
         by_deviation = (squares / self.variances_ - count) / np.float32(np.sqrt(2))
-        return signed_root(np.array([by_mean, by_deviation]) / np.sqrt(self.priors_))
+        return with_counts(np.array([by_mean, by_deviation]) / np.sqrt(self.priors_), count)
 
 
 def _moments(shares: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

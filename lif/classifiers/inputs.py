@@ -43,7 +43,7 @@ class Checked(Sequence[np.ndarray]):
         return replace(self, counts=np.ceil(self.counts / stride).astype(int), stride=stride)
 
     def sample(self, size: int) -> np.ndarray:
-        """Return up to `size` descriptors, drawn evenly from up to 500 of the images."""
+        """Return about `size` descriptors, drawn evenly from up to 500 of the images."""
         random, described = np.random.default_rng(0), np.flatnonzero(self.counts)
         images = described[:: int(np.ceil(len(described) / 500))]
         each = int(np.ceil(size / len(images)))

@@ -18,7 +18,7 @@ class Linear(Ridge):
     def __init__(self, penalty: float = 0.1) -> None:
         self.penalty = penalty
 
-    def _learn(self, arrays: Checked) -> None:
+    def _learn(self, arrays: Checked, codes: np.ndarray) -> None:
         self.centre_ = np.median(arrays.sample(500).astype(float), axis=0)  # keeps float32's digits
 
     def _encode(self, array: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Ridge(Classifier):
 
     penalty: float
 
-    def _learn(self, arrays: Checked) -> None:
+    def _learn(self, arrays: Checked, codes: np.ndarray) -> None:
         pass
 
     def _encode(self, array: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ class Ridge(Classifier):
 
     def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
         described = arrays.counts > 0
-        self._learn(arrays)
+        self._learn(arrays, codes)
         vectors = self._vectors(arrays[described])
         self.mean_ = vectors.mean(axis=0, dtype=float).astype(np.float32)
         vectors -= self.mean_

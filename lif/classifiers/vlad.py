@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from lif.classifiers.ridge import signed_root
-from lif.classifiers.vocabulary import OnWords
+from lif.classifiers.vocabulary import OnWords, with_counts
 
 
 class VLAD(OnWords):
-    """Ridge regression on each word's summed residuals, after a signed square root.
+    """Ridge regression on each word's summed residuals and its count, after a signed square root.
 
     Parameters
     ----------
@@ -23,4 +22,4 @@ class VLAD(OnWords):
         points = self._projected(array)
         nearest = self._nearest_words(points)
         members = np.equal.outer(np.arange(len(self.words_)), nearest).astype(np.float32)
-        return signed_root(members @ (points - self.words_[nearest]))
+        return with_counts(members @ (points - self.words_[nearest]), members.sum(axis=1))

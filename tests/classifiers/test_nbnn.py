@@ -9,6 +9,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from support import brute_force
 
 import lif
+from lif.classifiers.shared import search
 
 KINDS = {
     "plain": lambda r, n: r.normal(size=(n, 128)).astype("f"),
@@ -43,27 +44,52 @@ def clusters(images=30, rows=400, dimension=16):
 def test_both_searches_agree_with_brute_force(kind):
     arrays, labels, splits = problem(kind, splits=2)
     for split, found in zip(
-        splits, lif.image_to_class_distances(arrays, labels, splits), strict=True
+        splits, lif.image_to_class_distances(arrays, labels, splits, balanced=False), strict=True
     ):
         np.testing.assert_allclose(found, expected := brute_force(arrays, labels, split), rtol=5e-5)
-    nbnn = lif.NBNN().fit([arrays[i] for i in split[0]], labels[split[0]])
+    nbnn = lif.NBNN(balanced=False).fit([arrays[i] for i in split[0]], labels[split[0]])
     found = nbnn.image_to_class_distance([arrays[i] for i in split[1]])
     np.testing.assert_allclose(found, expected, rtol=5e-5)
 
 
 @pytest.mark.parametrize("kind", ["offset", "two offsets", "heavy tails"])
 @pytest.mark.parametrize("copies", [0, 1])
-def test_large_batches_in_few_dimensions_agree_with_brute_force(kind, copies, monkeypatch):
+def test_large_batches_in_few_dimensions_agree_with_brute_force(kind, copies):
     """A copy of a labelled image is at distance 0, where FAISS's fused kernel is inexact."""
-    calls, original = [], faiss.knn
-    monkeypatch.setattr(faiss, "knn", lambda *given: calls.append(1) or original(*given))
     random = np.random.default_rng(0)
     arrays = [KINDS[kind](random, 500) for _ in range(24)]
     arrays += arrays[:copies]
     labels, split = np.arange(len(arrays)) % 2, (np.arange(4), np.arange(4, len(arrays))[::-1])
-    (found,) = lif.image_to_class_distances(arrays, labels, [split])
+    nbnn = lif.NBNN().fit(arrays[:4], labels[:4])
+    found = nbnn.image_to_class_distance(arrays[:3:-1])
     np.testing.assert_allclose(found, brute_force(arrays, labels, split), rtol=5e-5)
-    assert bool(calls) == (kind != "two offsets")
+    assert [type(index) for index in nbnn.indexes_] == [faiss.IndexFlat] * 2
+
+
+def test_a_larger_class_is_the_mean_of_its_parts_in_both_searches():
+    arrays, labels = problem(images=12, most=60)[0], np.array([0] * 6 + [1] * 2 + [0, 1] * 2)
+    test = np.arange(8, 12)
+    rounds = [([first, first + 3, 6, 7], test) for first in range(3)]
+    expected = np.mean([brute_force(arrays, labels, split) for split in rounds], axis=0)
+    equal, found = lif.image_to_class_distances(arrays, labels, [rounds[0], (np.arange(8), test)])
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+    np.testing.assert_allclose(equal, brute_force(arrays, labels, rounds[0]), rtol=1e-5)
+    found = lif.NBNN().fit(arrays[:8], labels[:8]).image_to_class_distance(arrays[8:])
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+
+def test_a_stopped_search_resumes_with_the_pairs_of_classes_that_are_left(cold, monkeypatch):
+    arrays, labels, splits = problem(images=12, most=60)
+    expected = lif.image_to_class_distances(arrays, labels, splits, resume=True)
+    entries = sorted(cold.glob("*/pairs/*"))
+    assert len(entries) == 6
+    for entry in entries[:2]:
+        entry.unlink()
+    searched, original = [], search.between
+    monkeypatch.setattr(search, "between", lambda *job: searched.append(1) or original(*job))
+    found = lif.image_to_class_distances(arrays, labels, splits, resume=True)
+    np.testing.assert_array_equal(found, expected)
+    assert len(searched) == 2
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -72,7 +98,7 @@ def test_any_splits_agree_with_brute_force(seed):
     arrays, labels, splits = problem("offset", 12, [4, 90, 1200][seed % 3], seed, 1 + seed**2 // 4)
     random = np.random.default_rng(seed)
     splits = [(known, random.integers(12, size=3)) for known, _ in splits]
-    results = lif.image_to_class_distances(arrays, labels, splits, squared=True)
+    results = lif.image_to_class_distances(arrays, labels, splits, squared=True, balanced=False)
     for split, found in zip(splits, results, strict=True):
         np.testing.assert_allclose(found, brute_force(arrays, labels, split, "sqeuclidean"), 1e-4)
 
@@ -87,7 +113,7 @@ def test_equation_4_on_paper():
 def test_bits_are_compared_by_hamming_distance():
     arrays, labels, splits = problem(images=12, most=50)
     bits = [array > 0 for array in arrays]
-    found = lif.image_to_class_distances(bits, labels, splits)[0]
+    found = lif.image_to_class_distances(bits, labels, splits, balanced=False)[0]
     np.testing.assert_array_equal(found, 128 * brute_force(bits, labels, splits[0], "hamming"))
 
 
@@ -155,8 +181,8 @@ def test_memory_stays_far_below_the_distance_matrix(monkeypatch):
 def test_scikit_learn_can_drive_the_classifiers(classifier):
     arrays, labels = clusters(images=18, rows=30)
     assert cross_val_score(classifier, arrays, labels, cv=3).tolist() == [1, 1, 1]
-    search = GridSearchCV(classifier, {"index": [None, "HNSW8"]}, cv=2).fit(arrays, labels)
-    assert search.best_score_ == 1
+    grid = GridSearchCV(classifier, {"index": [None, "HNSW8"]}, cv=2).fit(arrays, labels)
+    assert grid.best_score_ == 1
 
 
 def test_an_approximate_index_is_close_and_never_nearer():

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from sklearn.metrics import f1_score
+from sklearn.svm import SVC
 from support import brute_force
 
 import lif
-from lif.evaluation import scores as distances
+from lif.classifiers.fusion import combine
+from lif.evaluation import scores
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,7 @@ def test_a_featureless_image_counts_in_p_and_for_no_class(toys):
 
 
 def test_a_search_is_not_repeated(data, result, monkeypatch):
-    monkeypatch.setattr(distances.cache, "save", None)
+    monkeypatch.setattr(scores.cache, "save", None)
     again = lif.evaluate(
         lif.extract(data, "sift"), data, lif.protocols.by_object(data, 8, trials=5)
     )
@@ -70,12 +72,60 @@ def test_a_search_is_not_repeated(data, result, monkeypatch):
 
 def test_fusion_ignores_units_and_heeds_weights():
     a, b = np.array([[1.0, 2, 3]]), np.array([[3.0, 1.1, 1]])
-    even = lif.Fusion([], [1, 1])
-    np.testing.assert_allclose(even.combine([a, 1e6 * b]), even.combine([a, b]))
-    winners = [lif.Fusion([], [1, weight]).combine([a, b]).argmin() for weight in (0.1, 1, 99)]
-    assert winners == [0, 1, 2]
-    assert even.combine([a * np.inf, b]).argmin() == 2
-    assert even.combine([np.array([[1, 1.001]]), np.array([[1.1, 1]])]).argmin() == 1
+
+    def fused(*distances, weight=1):
+        return combine([-np.array(each) for each in distances], [1, weight], distances=True)
+
+    np.testing.assert_allclose(fused(a, 1e6 * b), fused(a, b))
+    assert [fused(a, b, weight=weight).argmax() for weight in (0.1, 1, 99)] == [0, 1, 2]
+    assert fused(a * np.inf, b).argmax() == 2
+    assert fused([[1, 1.001]], [[1.1, 1]]).argmax() == 1
+
+
+def test_results_of_any_classifiers_and_detectors_join(data):
+    splits = lif.protocols.by_object(data, 7, trials=2)
+    features = lif.extract(data, ["hog", "sf"])
+    result = lif.evaluate(features, data, splits, ["nbnn", SVC()])
+    result += lif.evaluate(lif.extract(data, "sf", "grid-small"), data, splits)
+    assert result.summary[["features", "detector", "classifier", "method"]].to_numpy().tolist() == [
+        ["hog", "", "nbnn", "hog (nbnn)"],
+        ["hog", "", "SVC()", "hog (SVC())"],
+        ["sf", "hessian-laplace", "nbnn", "sf@hessian-laplace (nbnn)"],
+        ["sf", "hessian-laplace", "SVC()", "sf@hessian-laplace (SVC())"],
+        ["sf", "grid-small", "nbnn", "sf@grid-small (nbnn)"],
+    ]
+    assert result.predictions.margin.between(0, 1).all()
+    assert len(lif.compare(result)) == 10
+    (known, test), vectors = splits[0], np.vstack(features["hog"][:])
+    expected = SVC().fit(vectors[known], data.labels[known]).decision_function(vectors[test])
+    rows = result.predictions.query("method == 'hog (SVC())' and trial == 0")
+    assert rows.predicted.tolist() == data.classes[expected.argmax(axis=1)].tolist()
+    with pytest.raises(lif.LifError, match="same method"):
+        result + result
+
+
+def test_a_user_s_classifier_is_never_served_from_the_cache(data):
+    class Contrary(lif.Linear):
+        sign = 1
+
+        def _scores(self, arrays):
+            return self.sign * super()._scores(arrays)
+
+    features, splits = lif.extract(data, "hog"), lif.protocols.by_object(data, 7, trials=1)
+    assert lif.evaluate(features, data, splits, Contrary()).summary.accuracy[0] > 0.6
+    Contrary.sign = -1
+    assert lif.evaluate(features, data, splits, Contrary()).summary.accuracy[0] < 0.1
+
+
+def test_more_views_of_one_class_s_objects_lower_no_score(demo):
+    view = np.arange(len(demo)) % 6
+    equal, unequal = demo[view < 2], demo[(view < 2) | (demo.labels == demo.classes[0])]
+    found = []
+    for data in (equal, unequal):
+        splits = lif.protocols.by_object(data, 5, trials=4)
+        splits = [(known, test[np.isin(data.names[test], equal.names)]) for known, test in splits]
+        found.append(lif.evaluate(lif.extract(data, "gm"), data, splits).summary.f_measure[0])
+    assert found[1] > found[0] - 0.02
 
 
 def test_evidence_sums_to_the_winning_gap(data):

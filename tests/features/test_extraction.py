@@ -1,32 +1,17 @@
-import importlib
+import functools
+import os
 import shutil
-import subprocess
-import sys
 import threading
+import tracemalloc
 
+import cv2
 import numpy as np
 import pytest
-from lif._runtime.fingerprint import fingerprint
 
 import lif
 from lif._runtime import cache
-from lif.features import extraction
-
-CELL = """
-import numpy as np
-SCALE = np.array([1.0])
-class Helper:
-    def power(self): return 1
-def helper(radius, shift=0): return (radius * SCALE + shift) ** Helper().power()
-def mine(image, regions):
-    return np.array([helper(r) + 0 for r in regions.radius])
-"""
-
-
-def defined(source):
-    """Run `source` as a notebook would."""
-    exec(source, namespace := {"__name__": "__main__"})
-    return namespace["mine"]
+from lif._runtime.keys import Source
+from lif.features import custom, extraction, storage
 
 
 def test_extract_gives_what_the_descriptors_give(demo, image):
@@ -44,65 +29,134 @@ def test_extract_gives_what_the_descriptors_give(demo, image):
     )
 
 
-def test_a_second_run_decodes_nothing(demo, cold, monkeypatch):
-    first = lif.extract(demo[:4], defined(CELL))["mine"][:]
-    monkeypatch.setattr(extraction, "describe_all", None)
-    again = lif.extract(demo[:4], defined("# a comment\n" + CELL))["mine"][:]
-    np.testing.assert_array_equal(np.vstack(first), np.vstack(again))
+@pytest.mark.parametrize("name", ["texture", "sf@grid-small", "hog", "sf+0.5*lbp"])
+def test_describe_gives_what_extract_does(name, demo, image):
+    expected = lif.extract(demo[130], name, mirror=True)[name][0]
+    for given in (image, demo.paths[130]):
+        found = lif.describe(given, name, mirror=True)
+        np.testing.assert_equal(
+            getattr(found, "arrays", found), getattr(expected, "arrays", expected)
+        )
+
+
+def test_a_detector_in_a_name_is_that_feature_s_alone(demo, image):
+    features = lif.extract(demo[130], ["sf@grid", "sf", "hog"], detector="grid-small")
+    assert [len(arrays[0]) for arrays in features.values()] == [768, 256, 1]
+    with pytest.raises(lif.LifError, match="hog takes no detector"):
+        lif.extract(demo[130], "hog@grid")
+
+
+def test_global_functions_and_those_with_their_own_keypoints(demo, image):
+    orb, sift = cv2.ORB_create(), cv2.SIFT_create()
+    mine = {
+        "mean": lambda image: image.mean(axis=(0, 1)),
+        "mean, given regions": lambda image, regions: image.mean(axis=(0, 1))[None],
+        "sift": lambda image, regions: sift.detectAndCompute(image, None)[1],
+        "orb": orb.detectAndCompute,
+    }
+    found = {name: arrays[0] for name, arrays in lif.extract(demo[130], mine).items()}
+    np.testing.assert_array_equal(
+        [found["mean"], found["mean, given regions"]], [[image.mean((0, 1))]] * 2
+    )
+    np.testing.assert_array_equal(found["sift"], sift.detectAndCompute(image, None)[1])
+    np.testing.assert_array_equal(
+        np.packbits(found["orb"], 1), orb.detectAndCompute(image, None)[1]
+    )
+
+
+def test_a_second_run_describes_nothing(demo, cold, monkeypatch):
+    first = lif.extract(demo[:4], "patch")["patch"][:]
+    monkeypatch.setattr(extraction, "describe_images", None)
+    monkeypatch.setattr(storage, "describe_images", None)
+    np.testing.assert_equal(lif.extract(demo[:4], "patch")["patch"][:], first)
+
+
+def gain():
+    return float(os.environ["GAIN"])
+
+
+class Subclass(lif.SF):
+    def __call__(self, image, regions):
+        return np.full((len(regions), 1), gain())
 
 
 @pytest.mark.parametrize(
-    "old, new",
-    [("+ 0", "+ 1"), ("[1.0]", "[2.0]"), ("shift=0", "shift=1"), ("return 1", "return 2")],
-)
-def test_no_edit_brings_back_the_old_answer(demo, old, new):
-    before = lif.extract(demo[:1], defined(CELL))["mine"][0]
-    after = lif.extract(demo[:1], defined(CELL.replace(old, new)))["mine"][0]
-    assert (after > before).all()
-
-
-@pytest.mark.parametrize(
-    "use",
+    "mine",
     [
-        "import helpers\ndef mine(): return helpers.gain()",
-        "def mine():\n from helpers import gain\n return gain()",
+        lambda image: [gain()],
+        Subclass(),
+        lif.OnPatches(lambda patches: np.full((len(patches), 1), gain())),
+        lif.OnPatches(functools.wraps(lif.descriptors.raw_patch)(lambda patches: [[gain()]])),
+        functools.wraps(lif.custom(version=1)(lambda image: [0]))(lambda image: [gain()]),
+        lif.custom(thread_safe=True)(lambda image: [gain()]),
     ],
 )
-def test_an_edit_in_another_module_is_noticed(use, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    prints = set()
-    for value in (1, 22):
-        (tmp_path / "helpers.py").write_text(f"GAIN = {value}\ndef gain(): return GAIN")
-        importlib.reload(importlib.import_module("helpers"))
-        prints.add(fingerprint(defined(use)))
-    assert len(prints) == 2
+def test_anyone_else_s_code_is_never_served_from_the_cache(mine, demo, monkeypatch):
+    for value in (1, 2):
+        monkeypatch.setenv("GAIN", str(value))
+        assert lif.extract(demo[:1], {"mine": mine})["mine"][0][0, 0] == value
 
 
-def test_reinstalling_one_s_own_package_is_noticed(tmp_path):
-    info = tmp_path / "site-packages/mine-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Name: mine\nVersion: 1.0\n")
-    (info / "direct_url.json").write_text("{}")
-    (info.parent / "mine.py").write_text("def f(): pass")
-    code = "import mine, lif.fingerprint as p; print(p.fingerprint(mine.f))"
-    prints = []
-    for record in ("a", "a", "b"):  # it lists a hash of each installed file
-        (info / "RECORD").write_text(record)
-        prints.append(subprocess.check_output([sys.executable, "-c", code], cwd=info.parent))
-    assert prints[0] == prints[1] != prints[2]
+def test_nor_is_lif_s_descriptor_on_anyone_s_detector(demo):
+    for count in (1, 2):
+        found = lif.extract(demo[:1], "sf", lambda image: lif.Grid()(image)[:count])  # noqa: B023
+        assert len(found["sf"][0]) == count
 
 
-def test_fields_closures_and_unreadable_state_are_in_the_key():
-    def scaled(factor):
-        return lambda image, regions: factor
+def test_a_declared_version_is_cached_until_it_changes(demo, cold):
+    calls = []
+    for version, expected in ((1, 1), (1, 1), (2, 2)):
+        mine = lif.custom(version)(lambda image: calls.append(0) or [len(calls)])
+        assert lif.extract(demo[:1], {"mine": mine})["mine"][0][0, 0] == expected == len(calls)
 
-    assert fingerprint(lif.SIFT(2)) == fingerprint(lif.SIFT(2)) != fingerprint(lif.SIFT(3))
-    assert fingerprint(scaled(1)) == fingerprint(scaled(1)) != fingerprint(scaled(2))
-    tagged = scaled(1)
-    tagged.gain = 2
-    assert fingerprint(tagged) != fingerprint(scaled(1))
-    opaque = scaled(threading.Lock())
-    assert fingerprint(opaque) != fingerprint(opaque)
+
+def test_settings_and_source_files_are_in_the_key(demo, cold, tmp_path, monkeypatch):
+    (source := tmp_path / "code.py").write_text("1")
+    monkeypatch.setattr(custom, "SOURCE", Source(tmp_path / "code.py"))
+    two, three = (lif.extract(demo[:1], {"sf": lif.SF(window)})["sf"] for window in (2, 3))
+    assert np.abs(two[0] - three[0]).max() > 0.1
+    source.write_text("2")  # and perhaps reloaded, or perhaps not
+    assert isinstance(lif.extract(demo[:1], "sf")["sf"], storage.Temporary)
+    monkeypatch.setattr(custom, "SOURCE", Source(source))
+    assert lif.extract(demo[:1], "sf")["sf"].folder != three.folder
+
+
+def test_a_function_with_state_gives_what_a_plain_loop_does_and_leaves_nothing(demo, cold):
+    data, buffer, threads = demo[:40], np.zeros((1, 3)), set()
+    random = np.random.default_rng(0)
+
+    def mine(image):
+        threads.add(threading.get_ident())
+        buffer[:] = random.random(3) + image[0, 0]
+        return buffer
+
+    features = lif.extract(data, [mine])["mine"]
+    expected = np.random.default_rng(0).random((40, 3)) + [data.image(i)[0, 0] for i in range(40)]
+    np.testing.assert_array_equal(np.vstack(features[:]), expected)
+    np.testing.assert_array_equal(features[-1][0], expected[-1])
+    assert threads == {threading.get_ident()}
+    assert not [path for path in cold.rglob("*") if path.is_file()]
+
+
+def test_a_user_s_features_are_not_held_in_memory(demo, cold):
+    tracemalloc.start()
+    features = lif.extract(demo[:100], {"large": lambda image: np.ones((500, 500), "f")})["large"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert features[99].nbytes == 1e6
+    assert peak < 40e6
+
+
+def test_colour_moments_refuse_a_grey_dataset(toys):
+    for path in toys.rglob("*.png"):
+        cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+    with pytest.raises(lif.LifError, match="cmi needs colour, and every image of toys is grey"):
+        lif.extract(lif.datasets.folder(toys), "sift+cmi")
+
+
+def test_a_list_of_paths_is_no_dataset(demo):
+    with pytest.raises(lif.LifError, match="takes a dataset.*lif.describe"):
+        lif.extract(demo.paths[:1], "texture")
 
 
 def test_a_replaced_image_is_described_afresh(toys):
@@ -117,7 +171,7 @@ def test_a_replaced_image_is_described_afresh(toys):
 )
 def test_a_damaged_entry_is_computed_again(demo, cold, damage):
     features = lif.extract(demo[:1], "gm")["gm"]
-    before, path = features[0], cache.entry(features.entry(0))
+    before, path = features[0], cache.entry(f"{features.folder}/{features.keys[0]}")
     sound = path.read_bytes()
     path.write_bytes(damage(sound))
     np.testing.assert_array_equal(lif.extract(demo[:1], "gm")["gm"][0], before)
@@ -127,11 +181,11 @@ def test_a_damaged_entry_is_computed_again(demo, cold, damage):
 @pytest.mark.parametrize(
     "body, message",
     [
-        (lambda r: np.ones((len(r) - 1, 4)), "expected shape"),
+        (lambda r: np.ones((len(r), 4, 4)), "expected shape"),
         (lambda r: np.ones(len(r)), "expected shape"),
         (lambda r: np.full((len(r), 4), np.nan), "non-finite"),
         (lambda r: np.ones((len(r), len(r))), "expected shape"),
-        (lambda r: None, "array of numbers"),
+        (lambda r: "text", "array of numbers"),
         (lambda r: 1 / 0, "ZeroDivisionError"),
     ],
 )
@@ -148,10 +202,3 @@ def test_a_descriptor_cannot_spoil_another_s_input(demo, image, cold):
     patches = lif.OnPatches(lambda p: np.multiply(p, 0, out=p)[:, 0])
     found = lif.extract(demo[130], [vandal, patches, "sf"])["sf"][0]
     np.testing.assert_allclose(found, lif.SF()(image, lif.HessianLaplace()(image)), atol=1e-5)
-
-
-def test_an_outlook_on_cached_features_describes_nothing(demo, monkeypatch):
-    data, splits = demo[:4], [(np.arange(2), np.arange(2, 4))]
-    lif.extract(data, "sf")
-    monkeypatch.setattr(lif.survey, "describe", None)
-    assert lif.survey.outlook(data, ["sf"], splits)[-1].startswith("Estimated time")

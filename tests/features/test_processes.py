@@ -12,7 +12,7 @@ from support import LIF, wait_for
 
 import lif
 from lif._runtime import cache
-from lif.features import extraction, patches
+from lif.features import custom, extraction, patches
 
 NAMES = ["sift", "surf", "gloh", "cmi", "dense"]
 
@@ -22,8 +22,13 @@ def spawning(monkeypatch, cold):
     """Count any job as large, and list the files that this process still has to describe."""
     monkeypatch.setenv("LIF_THREADS", "2")
     monkeypatch.setattr(extraction, "MANY", 1)
-    here, original = [], extraction.describe_all
-    monkeypatch.setattr(extraction, "describe_all", lambda t: here.extend(t) or original(t))
+    here, original = [], extraction._fill
+
+    def fill(stores, keys, in_order):
+        here.extend(p for task, _, _ in extraction._tasks(stores, keys) for p in task.pictures)
+        original(stores, keys, in_order)
+
+    monkeypatch.setattr(extraction, "_fill", fill)
     return here
 
 
@@ -45,9 +50,11 @@ def test_a_user_s_function_stays_in_its_process(demo, spawning):
         assert lif.extract(demo[:2], {"mine": mine, "sf": "sf"})["mine"][1][0, 0] == os.getpid()
 
 
-def test_code_that_differs_from_the_workers_gives_its_own_answer(demo, spawning, monkeypatch):
-    """As when a file is edited while a notebook's kernel runs."""
+def test_a_worker_s_code_never_passes_for_its_parent_s(demo, spawning, monkeypatch):
+    """As when a file is edited just as the workers start."""
     monkeypatch.setattr(patches, "DISC", patches.U > 0)
+    monkeypatch.setattr(custom.SOURCE, "key", "edited")
+    monkeypatch.setattr(custom.SOURCE, "is_current", lambda: True)
     changed = lif.extract(demo[:2], "sf")["sf"][1]
     image = demo.image(1)
     np.testing.assert_allclose(changed, lif.SF()(image, lif.HessianLaplace()(image)), atol=1e-4)

@@ -31,11 +31,11 @@ def executed(client):
 def test_results_equal_the_local_run_s_even_if_a_worker_dies(
     client, demo, kill_after, tmp_path, monkeypatch
 ):
-    data = demo[::4]
+    data, own = demo[::4], lif.custom(thread_safe=True)(lambda image, regions: regions.xy)
 
     def run(cache):
         monkeypatch.setenv("LIF_CACHE", str(tmp_path / cache))
-        features = lif.extract(data, {"sift": "sift", "own": lambda image, regions: regions.xy})
+        features = lif.extract(data, {"sift": "sift", "own": own})
         return lif.evaluate(features, data, lif.protocols.by_object(data, 5)).predictions
 
     def kill():

@@ -42,11 +42,11 @@ def finish(process):
 def test_killed_runs_resume_and_runs_share_a_cache_at_any_thread_count(toys, tmp_path):
     expected = finish(start(toys, tmp_path / "alone", threads=1))
     assert expected.count("\n") > 1000
-    for entry in (tmp_path / "alone").glob("*/[fd]*/*/*"):
+    for entry in (tmp_path / "alone").glob("*/[fs]*/*/*"):
         np.load(entry, allow_pickle=False)
 
     moments, cache = random.Random(0), tmp_path / "killed"
-    for stage, most in (("features", 40), ("features", 100), ("distances", 30)):
+    for stage, most in (("features", 40), ("features", 100), ("scores", 30)):
         entries = moments.randrange(most // 2, most)
         with start(toys, cache) as process:
             wait_for(lambda: len(list(cache.glob(f"*/{stage}/*/*"))) >= entries, process)  # noqa: B023

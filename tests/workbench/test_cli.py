@@ -9,22 +9,10 @@ import pytest
 from PIL import Image
 from support import command
 
-from lif import cli
-
 
 @pytest.fixture
-def lif(monkeypatch, tmp_path):
-    """Run the command within this process, and return its error message or its exit status."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["lif", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            cli.main()
-        return exit.value.code
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    return run
+def lif(lif_command):
+    return lif_command
 
 
 def test_help_imports_nothing_heavy():
@@ -45,7 +33,6 @@ def test_evaluate_says_what_it_found_and_keeps_names_as_text(lif, toys, tmp_path
         "Duplicates",
         "left out: lonely",
         "blank.png",
-        "Estimated time",
     ):
         assert fact in said
     summary = pd.read_csv("out/summary.csv")

@@ -1,0 +1,129 @@
+import json
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import ndimage
+from support import ROOT
+
+import lif
+from lif.classifiers import CLASSIFIERS
+
+COLUMNS = ["path", "class", "margin", "runner_up", "probability", "familiar"]
+
+
+@pytest.fixture(scope="module")
+def sides(demo):
+    data = demo[np.isin(demo.labels, demo.classes[:4])][::2]
+    known, test = lif.protocols.by_object(data, 6, trials=1)[0]
+    return data[known], data[test]
+
+
+@pytest.fixture(scope="module")
+def model(sides):
+    return lif.train(sides[0])
+
+
+@pytest.fixture(scope="module")
+def file(sides, tmp_path_factory):
+    lif.train(sides[0], "hog", "linear").save(path := tmp_path_factory.mktemp("m") / "model.lif")
+    return path
+
+
+def rewritten(path, target, change):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
+        change(document := json.loads(old.read("model.json")))
+        for name in old.namelist():
+            new.writestr(name, json.dumps(document) if name == "model.json" else old.read(name))
+    return target
+
+
+def test_a_saved_model_needs_no_cache_and_takes_paths_or_arrays(model, sides, cold, tmp_path):
+    test = sides[1][::3]
+    model.save(tmp_path / "model.lif")
+    table = lif.load_model(tmp_path / "model.lif").classify(test)
+    pd.testing.assert_frame_equal(table, model.classify(test))
+    assert table.columns.tolist() == COLUMNS
+    assert np.mean(table["class"] == test.labels) > 0.85
+    assert not list(cold.rglob("features"))
+    for images in (test.paths, [test.image(i) for i in range(len(test))]):
+        pd.testing.assert_frame_equal(model.classify(images).iloc[:, 1:], table.iloc[:, 1:])
+
+
+def test_other_kinds_of_image_are_unfamiliar_and_a_blank_gets_no_class(model, sides):
+    noise = ndimage.gaussian_filter(
+        np.random.default_rng(0).normal(size=(8, 90, 90, 3)), (0, 2, 2, 0)
+    )
+    strange = list((128 + 300 * noise).clip(0, 255).astype(np.uint8))
+    table = model.classify([*strange, np.zeros((50, 50, 3), np.uint8)])
+    assert not table.familiar.any()
+    assert table["class"].iloc[-1] == ""
+    assert model.classify(sides[1]).familiar.mean() > 0.85
+
+
+@pytest.mark.parametrize("name", sorted(set(CLASSIFIERS) - {"auto"}))
+def test_every_classifier_is_saved_and_calibrated(name, demo, tmp_path):
+    known, test = lif.protocols.by_object(demo, 6, trials=1)[0]
+    model = lif.train(
+        demo[known[::2]], "sf" if name in ("bow", "vlad", "fisher") else "colour", name
+    )
+    model.save(tmp_path / "model.lif")
+    table = lif.load_model(tmp_path / "model.lif").classify(demo[test[::2]])
+    pd.testing.assert_frame_equal(table[:5], model.classify(demo[test[:10:2]]), rtol=1e-3)
+    right = table["class"] == demo.labels[test[::2]]
+    assert table.probability.mean() == pytest.approx(right.mean(), abs=0.15)  # of 32 objects
+
+
+def test_a_file_of_format_1_still_opens(demo):
+    """It is `lif.train(demo[:120:20], "auto-like cues")`: see tests/data/README.md."""
+    model = lif.load_model(ROOT / "tests/data/format1.lif")
+    assert model.classify(demo[:120:20])["class"].tolist() == demo.labels[:120:20].tolist()
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-200], lambda b: b"", lambda b: b[:9000] + bytes(50) + b[9050:]]
+)
+def test_a_damaged_file_is_named(file, damage, tmp_path):
+    (tmp_path / "bad.lif").write_bytes(damage(file.read_bytes()))
+    with pytest.raises(lif.LifError, match="bad.lif: not a lif model, or a damaged one"):
+        lif.load_model(tmp_path / "bad.lif")
+
+
+def test_a_newer_file_is_refused(file, tmp_path):
+    with pytest.raises(lif.LifError, match="format 2, from a newer lif"):
+        lif.load_model(rewritten(file, tmp_path / "new.lif", lambda d: d.update(format=2)))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [{"features": "theirs:f"}, {"features": "hog+2*sift@theirs:f"}, {"detector": "theirs:f"}],
+)
+def test_loading_imports_no_code_that_is_not_named(file, names, tmp_path, monkeypatch):
+    (tmp_path / "theirs.py").write_text("f = print")
+    monkeypatch.syspath_prepend(tmp_path)
+    path = rewritten(file, tmp_path / "m.lif", lambda document: document["model"].update(names))
+    with pytest.raises(lif.LifError, match="would import theirs:f"):
+        lif.load_model(path)
+    assert "theirs" not in sys.modules
+    assert lif.load_model(path, trust="theirs:f").white is None
+
+
+def test_saving_replaces_no_file_of_the_user_s(file, tmp_path):
+    (tmp_path / "model.lif").write_text("mine")
+    with pytest.raises(lif.LifError, match="model.lif would be replaced"):
+        lif.load_model(file).save(tmp_path / "model.lif")
+    assert (tmp_path / "model.lif").read_text() == "mine"
+
+
+def test_images_are_read_only_as_their_rows_are_asked_for(file, demo, monkeypatch):
+    read, original = [], lif.datasets.pictures.Picture.read
+    monkeypatch.setattr(
+        lif.datasets.pictures.Picture, "read", lambda p: read.append(p) or original(p)
+    )
+    monkeypatch.setenv("LIF_THREADS", "1")
+    stream = lif.load_model(file).stream(demo)
+    assert len(next(stream)) == 16
+    stream.close()
+    assert len(read) < 200
