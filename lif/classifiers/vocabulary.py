@@ -33,9 +33,7 @@ class OnWords(Ridge):
         self.axes_ = (axes / spread).astype(np.float32)
 
         points = self._projected(sample)
-        count = int(
-            np.clip(len(points) // self.per_word, min(len(classes), self.words), self.words)
-        )
+        count = int(np.clip(len(points) // self.per_word, 1, self.words))
         kmeans = faiss.Kmeans(points.shape[1], count, niter=8, min_points_per_centroid=1, seed=0)
         kmeans.train(points)
         self.words_ = kmeans.centroids

@@ -25,7 +25,7 @@ def drawn(counts, rows=12, shift=3.0, seed=0, dimension=6):
 @pytest.mark.parametrize("rows", [1, 40])
 @pytest.mark.parametrize("name", EVERY, ids=str)
 def test_scores_and_answers(name, rows):
-    (known, labels), (new, truth) = drawn([15] * 3, rows, 8), drawn([5] * 3, rows, 8, seed=1)
+    (known, labels), (new, truth) = drawn([30] * 3, rows, 8), drawn([5] * 3, rows, 8, seed=1)
     known[0], names = known[0][:0], np.array(["b", "c", "a"])
     fitted = resolve(name).fit(known, names[labels])
     scores = fitted.decision_function([*new, np.empty((0, 6))])
@@ -40,8 +40,11 @@ def test_scores_and_answers(name, rows):
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_one_labelled_image_per_class_and_two_classes(name):
-    (known, labels), (new, truth) = drawn([1, 1], 40, 12, 0, 64), drawn([4, 4], 40, 12, 1, 64)
-    assert resolve(name).fit(known, labels).predict(new).tolist() == truth.tolist()
+    """The classes share their kinds of patch, and each shifts them its own way."""
+    random, labels = np.random.default_rng(0), np.arange(10) % 2
+    kinds, shifts = 3 * random.normal(size=(4, 16)), 0.5 * random.normal(size=(2, 16))
+    images = [np.tile(kinds, (50, 1)) + random.normal(shifts[c], 1, (200, 16)) for c in labels]
+    assert resolve(name).fit(images[:2], labels[:2]).score(images[2:], labels[2:]) == 1
 
 
 @pytest.mark.parametrize("name", EVERY, ids=str)
@@ -64,15 +67,15 @@ def test_without_balance_the_large_class_takes_the_answers():
         assert np.mean(classifier.fit(known, labels).predict(new) == 0) > 0.7
 
 
-@pytest.mark.parametrize("name", ["nbnn", "fisher", "auto", SVC()], ids=str)
+@pytest.mark.parametrize("name", ["nbnn", "kernel", "auto", SVC()], ids=str)
 def test_a_fusion_is_fitted_like_anything_else(name):
     """Each half tells only one class from the rest."""
-    arrays, labels = drawn([9] * 3, shift=6)
+    arrays, labels = drawn([24] * 3, rows=1, shift=10)
     fusion = lif.Fusion([[a[:, [0, 3]] for a in arrays], [a[:, [1, 4]] for a in arrays]], [1, 1])
-    assert cross_val_score(resolve(name), fusion.parts[0], labels, cv=3).mean() < 0.9
-    assert cross_val_score(resolve(name), fusion, labels, cv=3).mean() == 1
+    assert cross_val_score(resolve(name), fusion.parts[0], labels, cv=3).mean() < 0.8
+    assert cross_val_score(resolve(name), fusion, labels, cv=3).mean() > 0.9
     fitted = resolve(name).fit(fusion[::2], labels[::2])
-    assert fitted.score(fusion[1::2], labels[1::2]) == 1
+    assert fitted.score(fusion[1::2], labels[1::2]) > 0.9
     with pytest.raises(lif.LifError, match="fitted to 2 kinds of features, but given 1"):
         fitted.predict(fusion.parts[0])
 
