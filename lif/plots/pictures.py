@@ -23,6 +23,7 @@ from lif.plots.tables import tests
 
 def _show(axes: Axes, image: np.ndarray, title: str = "") -> None:
     axes.imshow(image)
+    axes.set_anchor("NW")  # leaves a tall image's title the whole panel
     axes.set_title(title, fontsize=9)
     axes.autoscale(False)
 
@@ -103,7 +104,7 @@ def strip(data: Dataset, images: Sequence[int], titles: Sequence[str]) -> Figure
     """Some of a dataset's images in a row, each with a title and its file's name."""
     figure, panels = _panels(len(images), len(images), 2.1 if len(images) > 1 else 4, data.rendered)
     for axes, i, title in zip(panels, images, titles, strict=True):
-        _show(axes, data.image(i), f"{wrapped(title, 26, 2)}\n{wrapped(data.names[i], 26, 2)}")
+        _show(axes, data.image(i), f"{wrapped(title, 24, 2)}\n{wrapped(data.names[i], 24, 2)}")
     return figure
 
 
@@ -163,7 +164,7 @@ def errors(result: Result, data: Dataset, features: str | None = None, count: in
     figure, panels = _panels(len(worst), 6, 1.7, result.rendered)
     for axes, (_, row) in zip(panels, worst.iterrows(), strict=False):
         outcome = f"taken for {row.predicted}" if row.predicted else "unclassified"
-        title = f"{wrapped(row['class'], 22, 2)}\n{wrapped(outcome, 22, 2)}"
+        title = f"{wrapped(row['class'], 21, 2)}\n{wrapped(outcome, 21, 2)}"
         _show(axes, data.image(row.image), title)
     label = wrapped(methods(result.summary).label[rows.method.iloc[0]], 60, 1)
     verdict = "the most confident errors" if len(worst) else "no errors"

@@ -40,6 +40,7 @@ FONTS += [f"Noto Sans {script}" for script in ("Devanagari", "Bengali", "Tamil",
 
 COLOURS = [sns.color_palette("colorblind").as_hex()[i] for i in (0, 3, 2, 4, 1, 9, 5, 7)]
 COLOURS += ["#332288", "#999933", "#882255", "#222222", "#117733", "#ee3377", "#44aa99", "#663300"]
+OTHER_COLOURS = sns.husl_palette(13, l=0.45).as_hex() + sns.husl_palette(12, l=0.68).as_hex()
 MARKERS = "osD^v<>d"
 USUAL = [
     *paper.FEATURES,
@@ -52,7 +53,7 @@ USUAL = [
     "lbp",
     "colour",
 ]
-CLASSIFIERS = {
+CLASSIFIERS: dict[str, tuple[Any, Any]] = {  # a marker and a line
     "local": ("P", "--"),
     "fisher": ("X", "-."),
     "linear": ("p", (0, (5, 1))),
@@ -61,6 +62,7 @@ CLASSIFIERS = {
     "kernel": ("8", (0, (4, 1, 1, 1))),
     "squared": (".", (0, (1, 1))),
 }
+OTHER_CLASSIFIER = (4, 1, 0), (0, (6, 3))
 
 
 @functools.cache
@@ -136,13 +138,13 @@ def looks(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
     for row in methods(summary).sort_index().itertuples():
         name = f"{row.features}@{row.detector}" if row.detector else row.features
         if name in USUAL:
-            colour = shape = USUAL.index(name)
+            colours, number = COLOURS, USUAL.index(name)
         else:
-            number = zlib.crc32(name.encode(errors="replace"))
-            shape, colour = divmod(number, len(COLOURS) - len(paper.FEATURES))
-            colour += len(paper.FEATURES)
-        marker, line = CLASSIFIERS.get(row.classifier, (MARKERS[shape % len(MARKERS)], "-"))
-        colours = COLOURS[colour:] + COLOURS[:colour]
-        choices = [{"color": each, "marker": marker, "linestyle": line} for each in colours]
+            colours, number = OTHER_COLOURS, zlib.crc32(name.encode(errors="replace"))
+        marker, line = MARKERS[number % len(MARKERS)], "-"
+        if row.classifier not in ("nbnn", row.features):
+            marker, line = CLASSIFIERS.get(row.classifier, OTHER_CLASSIFIER)
+        turns = [colours[(number + i) % len(colours)] for i in range(len(colours))]
+        choices = [{"color": colour, "marker": marker, "linestyle": line} for colour in turns]
         found[row.Index] = next((c for c in choices if c not in found.values()), choices[0])
     return found

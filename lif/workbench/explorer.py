@@ -17,6 +17,7 @@ from lif.datasets import Dataset
 from lif.errors import LifError
 from lif.evaluation.evidence import explain, has_regions, other_objects
 from lif.evaluation.results import Result
+from lif.features.fusion import Fusion
 from lif.features.storage import Features
 from lif.plots.labels import methods
 from lif.plots.tables import require_same_images, tests
@@ -127,13 +128,14 @@ class Explorer(ipywidgets.VBox):
                 return lines, [plots.evidence(why), plots.matches(why)]
 
         images, titles = [query], ["query"]
+        features = features.parts[0] if isinstance(features, Fusion) else features
         if test["predicted"] and isinstance(features, Features):
             roles = {truth: "true", test["predicted"]: "predicted"}
             for label, role in roles.items():
                 alike = _most_alike(features, query, labelled[data.labels[labelled] == label])
                 images += alike
                 titles += [f"{role}: {label}"] * len(alike)
-            lines.append("Beside it are the nearest labelled images by these features.")
+            lines.append(f"Beside it are the nearest labelled images by {features.recipe.name}.")
         lines.append("This decision cannot be split among regions.")
         return lines, [plots.strip(data, images, titles)]
 
@@ -173,7 +175,9 @@ def _trials(result: Result, test: dict[str, Any]) -> str:
     """Say which trial a test is from, and how its image fared in all of them."""
     rows = tests(result, test["method"])
     right = rows.right[rows.image == test["image"]]
-    return f"This is trial {test['trial']}; it is right in {right.sum()} of {len(right)} tests."
+    if len(right) == 1:
+        return f"This is trial {test['trial']}, the only one that tests the image."
+    return f"This is trial {test['trial']}; the image is right in {right.sum()} of {len(right)}."
 
 
 def _classified(features: Any, data: Dataset, query: int, labelled: np.ndarray) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def test_the_menus_filter_by_class_and_outcome(features, data, result, drawn):
 
 
 @pytest.mark.parametrize(
-    ("method", "neighbours"), [("gm (local)", True), ("hog (nbnn)", True), ("gm+sf (nbnn)", False)]
+    ("method", "neighbours"), [("gm (local)", "gm"), ("hog (nbnn)", "hog"), ("gm+sf (nbnn)", "gm")]
 )
 def test_regions_are_shown_only_where_they_decided(
     features, data, result, drawn, method, neighbours
@@ -77,7 +77,8 @@ def test_regions_are_shown_only_where_they_decided(
     assert f"takes {worst.path} for {worst.predicted}," in widget.verdict.value
     titles = [axes.get_title("left").split("\n")[0] for axes in drawn[-1].axes]
     others = [f"true: {worst['class']}", f"predicted: {worst.predicted}"]
-    assert titles == ["query", *others * neighbours]
+    assert titles == ["query", *others]
+    assert f"nearest labelled images by {neighbours}." in widget.verdict.value
     assert not widget.pictures[1].value
 
 
