@@ -87,6 +87,12 @@ def test_the_command_names_that_very_method_and_survives_a_shell(data):
     assert classify == "lif classify model.lif NEW_IMAGES"
 
 
+def test_the_command_for_auto_needs_no_option(data):
+    result = evaluated(data, {"auto": lif.NBNN()}, auto="good")
+    train = command(result, "auto", {"folder": "photos", "index": "HNSW32"}).splitlines()[0]
+    assert train == "lif train photos --out model.lif"
+
+
 def test_a_method_without_a_name_gets_python(data):
     result = evaluated(data, thumbnail="good")
     assert command(result, "thumbnail", {"folder": "photos"}) is None
