@@ -68,9 +68,10 @@ def per_class(result: Result, narrow: bool = False) -> Figure:
             4 + panel_width * len(parts), 1.6 + max(height, key_height), result.rendered
         )
     for axes, part in zip(figure.subplots(1, len(parts), squeeze=False)[0], parts, strict=True):
-        for method in key.index:
+        for i, method in enumerate(key.index):
+            y = np.arange(len(part)) + 0.5 * ((i + 0.5) / len(key) - 0.5)  # or equals would hide
             style = look[method] | {"linestyle": ""}
-            axes.plot(table[method][part], range(len(part)), ms=5, alpha=0.85, **style)
+            axes.plot(table[method][part], y, ms=5.5, alpha=0.85, **style)
         axes.axvline(chance(result), color="0.4", linestyle=":")
         name_rows(axes, list(names[part]))
         axes.grid(axis="y")

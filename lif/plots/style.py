@@ -61,8 +61,9 @@ CLASSIFIERS: dict[str, tuple[Any, Any]] = {  # a marker and a line
     "vlad": ("H", (0, (3, 1, 1, 1, 1, 1))),
     "kernel": ("8", (0, (4, 1, 1, 1))),
     "squared": (".", (0, (1, 1))),
+    "auto": ((4, 1, 0), (0, (8, 1))),
 }
-OTHER_CLASSIFIER = (4, 1, 0), (0, (6, 3))
+OTHER_CLASSIFIER = (3, 1, 0), (0, (6, 3))
 
 
 @functools.cache
@@ -142,7 +143,7 @@ def looks(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
         else:
             colours, number = OTHER_COLOURS, zlib.crc32(name.encode(errors="replace"))
         marker, line = MARKERS[number % len(MARKERS)], "-"
-        if row.classifier not in ("nbnn", row.features):
+        if row.classifier != "nbnn":
             marker, line = CLASSIFIERS.get(row.classifier, OTHER_CLASSIFIER)
         turns = [colours[(number + i) % len(colours)] for i in range(len(colours))]
         choices = [{"color": colour, "marker": marker, "linestyle": line} for colour in turns]
