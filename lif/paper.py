@@ -1,11 +1,8 @@
 """The numbers that Islam & Sluzek publish: Table 1, and those that their text gives."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pandas as pd
-
-if TYPE_CHECKING:
-    from lif.evaluation.results import Result
 
 FEATURES = ["sift", "surf", "gloh", "sc", "gm", "sf", "cmi", "rmi"]
 
@@ -40,7 +37,7 @@ PROTOCOLS = {
 METHOD = {"detector": "hessian-laplace", "classifier": "nbnn"}
 
 
-def beside(result: "Result | pd.DataFrame") -> pd.DataFrame:
+def beside(result: Any) -> pd.DataFrame:
     """Return a summary with the paper's F-measure, or NaN, in a column `paper`.
 
     Parameters
