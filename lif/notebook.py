@@ -3,9 +3,8 @@
 import ast
 import os
 import re
-import tempfile
 from collections import ChainMap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from lif.errors import LifError, items, sizes, whole
 from lif.evaluation.results import Result
 from lif.features import detectors
 from lif.features.recipes import named, recipes_of
+from lif.plots.style import files
 
 _connection = ExitStack()  # to a cluster, for as long as the kernel lives
 
@@ -162,23 +162,24 @@ class Run:
 
     def figure(self, figure: Figure, name: str, kind: str = "figures") -> Figure:
         """Save a figure as PNG and PDF, and return it to be shown."""
-        output = Output(self.folder)
-        with tempfile.TemporaryDirectory() as scratch:
-            plots.save(figure, Path(scratch, "figure"))
-            for suffix in (".png", ".pdf"):
-                output.write(
-                    f"{kind}/{name}{suffix}", Path(scratch, f"figure{suffix}").read_bytes()
-                )
+        self._write({f"{kind}/{name}.{suffix}": file for suffix, file in files(figure).items()})
         return figure
 
     def table(self, table: pd.DataFrame, name: str) -> None:
         """Save a table as CSV."""
-        Output(self.folder).write(f"results/{name}.csv", csv(table))
+        self._write({f"results/{name}.csv": csv(table)})
 
     def result(self, result: Result, name: str) -> None:
         """Save a result's table of classes as `name`, and its summary beside it."""
-        self.table(result.per_class, name)
-        self.table(result.summary, f"{name}_summary")
+        tables = {name: result.per_class, f"{name}_summary": result.summary}
+        self._write({f"results/{stem}.csv": csv(table) for stem, table in tables.items()})
+
+    def _write(self, contents: Mapping[str, bytes | str]) -> None:
+        """Write files that belong together: none, if one of the user's is in the way."""
+        output = Output(self.folder)
+        output.check(contents)
+        for name, content in contents.items():
+            output.write(name, content)
 
 
 def say(*paragraphs: str) -> None:

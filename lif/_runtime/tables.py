@@ -1,7 +1,5 @@
 """Writing tables as CSV in which names stay text."""
 
-from pathlib import Path
-
 import pandas as pd
 
 FORMULA = r"^(?=[=+\-@\t\r])"  # how a cell starts that a spreadsheet would run
@@ -12,8 +10,3 @@ def csv(table: pd.DataFrame) -> str:
     names = table.select_dtypes(exclude=["number", "bool"]).columns
     safe = table.assign(**{n: table[n].str.replace(FORMULA, "'", regex=True) for n in names})
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write `csv(table)` as UTF-8."""
-    path.write_text(csv(table), "utf-8", newline="")

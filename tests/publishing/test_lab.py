@@ -14,6 +14,7 @@ import urllib.request
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 from support import ROOT, wait_for
 
@@ -137,6 +138,24 @@ def lab(session):
     return session
 
 
+def test_the_explorer_starts_at_an_error_and_follows_its_menus(lab):
+    predictions = pd.read_csv(lab.folder / "runs/toys/report/predictions.csv")
+    explorer = lab.page.locator(".lif-explorer")
+    expect(explorer).to_contain_text("Wrong: SIFT takes")
+    picture = explorer.locator("img").first
+    before = picture.get_attribute("src")
+    explorer.get_by_label("Method").select_option(label="thumbnail")
+    expect(explorer).to_contain_text("Wrong: thumbnail takes")
+    explorer.get_by_label("Show").select_option(label="right")
+    expect(explorer).to_contain_text("Right: thumbnail takes")
+    test = predictions.query("method == 'thumbnail' and predicted == `class`").iloc[-1]
+    explorer.get_by_label("Image").select_option(label=f"right: {test.path}")
+    expect(explorer).to_contain_text(f"Right: thumbnail takes {test.path} for {test.predicted}.")
+    expect(picture).not_to_have_attribute("src", before)
+    expect(lab.cell("lif.explore").locator("img:visible")).to_have_count(2)  # no still beside it
+    lab.screenshot("explorer")
+
+
 def test_the_report_opens_from_its_link(lab):
     lab.page.get_by_role("link", name="runs/toys/report/report.html").click()
     expect(lab.page.frame_locator(".jp-HTMLViewer iframe").locator("h1")).to_contain_text("toys")
@@ -168,3 +187,15 @@ def test_a_copy_without_its_dataset_says_so_and_saving_leaves_the_original(lab):
     lab.command("docmanager:save")
     lab.screenshot("demo")
     assert original.read_bytes() == before
+
+
+def test_a_saved_explorer_reopens_as_a_picture(lab):
+    lab.command("docmanager:save")
+    shutil.copy(lab.folder / OWN, lab.folder / "saved.ipynb")
+    lab.open("saved.ipynb")  # in a kernel of its own, which never had the widget
+    cell = lab.cell("lif.explore")
+    expect(cell.locator("img:visible")).to_have_count(1)
+    expect(cell).to_contain_text(re.compile("(Right|Wrong): "), use_inner_text=True)
+    lab.page.wait_for_function("/model not found/.test(document.body.textContent)")
+    expect(cell).not_to_contain_text("model not found", use_inner_text=True)
+    lab.screenshot("reopened")
