@@ -34,7 +34,7 @@ def publish(checkout: Path, notebooks: Sequence[Path], scheduler: str = "") -> N
         new = {checkout / "figures" / path.name: path for path in out.glob("figures/*")}
         new |= {checkout / "data/results" / path.name: path for path in out.glob("results/*")}
         for path in out.glob("notebooks/*"):
-            _tidy(path)
+            _tidy(path, out.name)
             new[checkout / "notebooks" / path.name] = path
         results = {p.name: p for p in (*checkout.glob("data/results/*"), *out.glob("results/*"))}
         for i, name in enumerate(DOCUMENTS):
@@ -46,8 +46,8 @@ def publish(checkout: Path, notebooks: Sequence[Path], scheduler: str = "") -> N
             source.replace(target)
 
 
-def _tidy(path: Path) -> None:
-    """Remove what belongs to one run: its parameters, times, paths and progress bars."""
+def _tidy(path: Path, scratch: str) -> None:
+    """Remove what belongs to one run: parameters, times, progress bars and links to `scratch`."""
     notebook = nbformat.read(path, 4)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
     notebook.metadata = {
@@ -58,6 +58,7 @@ def _tidy(path: Path) -> None:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.tags else {}
     for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), start=1):
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        cell.outputs = [output for output in cell.outputs if scratch not in str(output)]
         for counted in (item for item in (cell, *cell.outputs) if "execution_count" in item):
             counted.execution_count = count
         for output in cell.outputs:  # a widget needs its kernel; its picture does not

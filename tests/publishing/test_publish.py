@@ -15,6 +15,7 @@ RESULTS = {path.name: path for path in ROOT.glob("data/results/*.csv")}
 WRITER = """
 import pathlib, sys, pandas
 print("progress", file=sys.stderr)
+print("The report is in", out)
 table = pandas.read_csv(SOURCE)
 table.loc[table.features == "gloh", "f_measure"] = 0.123
 pathlib.Path(out, "results").mkdir()
