@@ -4,7 +4,8 @@
 
 Each experiment runs three methods on the protocols' own splits: nearest neighbour, nearest
 neighbour on other features that are just as good, and nearest mean on those. The truth is the
-mean over the experiments, and the ideal width is 3.92 of their standard deviations.
+mean over the experiments, and the ideal width is 3.92 of their standard deviations. The objects
+are Gaussian points, and in a last group of settings handwritten digits.
 """
 
 import sys
@@ -14,6 +15,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_digits
 
 from lif.classifiers.inputs import Split
 from lif.datasets import Dataset
@@ -32,7 +34,7 @@ class Setting:
     labelled: int
     views: int = 1
     trials: int = 10
-    skill: float = 0.5
+    skill: float | str = 0.5  # or "digits", to draw those
     fixed: int = 0  # further objects, which are the test set of every trial
     by_view: bool = False  # then `labelled` counts each object's views
     dimension: int = 8
@@ -91,7 +93,7 @@ def classify(points: np.ndarray, classes: int, splits: list[Split], means: bool)
     return np.concatenate(predicted, axis=1)
 
 
-def experiments(setting: Setting, repeats: int, seed: int = 2) -> tuple[intervals.Design, list]:
+def experiments(setting: Setting, repeats: int, seed: int = 3) -> tuple[intervals.Design, list]:
     """Return the design, and each of the three methods' (repeats, predictions) classes."""
     random, classes = np.random.default_rng(seed), setting.classes
     labels, objects, splits = layout(setting)
@@ -114,9 +116,26 @@ def experiments(setting: Setting, repeats: int, seed: int = 2) -> tuple[interval
     return intervals.Design(labels, objects, splits), list(np.concatenate(batches, axis=1))
 
 
+def on_digits(setting: Setting, repeats: int, seed: int = 3) -> tuple[intervals.Design, list]:
+    """As `experiments`, on scikit-learn's digits: the features are their even and odd pixels."""
+    random, digits = np.random.default_rng(seed), load_digits()
+    labels, objects, splits = layout(setting)
+    chosen = [
+        random.permuted(np.tile(np.flatnonzero(digits.target == digit), (repeats, 1)), axis=1)[
+            :, :n
+        ]
+        for digit, n in enumerate(np.bincount(labels))
+    ]
+    points = digits.data.astype(np.float32)[np.concatenate(chosen, axis=1)]
+    even, odd = points[..., ::2].copy(), points[..., 1::2].copy()
+    methods = [(even, False), (odd, False), (odd, True)]
+    predicted = [classify(x, setting.classes, splits, means) for x, means in methods]
+    return intervals.Design(labels, objects, splits), predicted
+
+
 def measure(setting: Setting, repeats: int) -> pd.DataFrame:
     """Return the truth, the coverage, and the mean width over the ideal, of each interval."""
-    design, predicted = experiments(setting, repeats)
+    design, predicted = (on_digits if setting.skill == "digits" else experiments)(setting, repeats)
     neighbour, twin, mean = (metrics.mean_f(design, classes) for classes in predicted)
     scores = {
         "F, nearest neighbour": neighbour,
@@ -162,6 +181,9 @@ def grid() -> Iterator[Setting]:
             yield Setting(5, 8, k, unequal=True, **common)
             yield Setting(5, 8, k, tails=True, **common)
             yield Setting(3, 8, k, views=12, **common)
+    for trials, k in product((1, 10), (1, 3, 9)):
+        yield Setting(10, 10, k, trials=trials, skill="digits")
+        yield Setting(6, 10, k, trials=trials, skill="digits", fixed=2)
 
 
 def main(repeats: str = "1000", csv: str | None = None) -> None:

@@ -68,7 +68,7 @@ class Design:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in fields)
 
     def test_variance(self, influence: np.ndarray) -> np.ndarray:
-        """Return the variance that comes from which objects were tested.
+        """Return each class's part of the variance that comes from which objects were tested.
 
         Classes are fixed, so this is the spread within them. A few objects can all agree by
         luck, so a small class leans on the spread about the mean of all classes.
@@ -79,7 +79,8 @@ class Design:
         within = (by_object - expected) ** 2
         overall = by_object**2 * self.tested / max(self.tested - 1, 1)
         n = self.class_sizes[self.class_of_object]
-        return ((n * within + PRIOR_OBJECTS * overall) / (n - 1 + PRIOR_OBJECTS)).sum(axis=-1)
+        blend = (n * within + PRIOR_OBJECTS * overall) / (n - 1 + PRIOR_OBJECTS)
+        return sums(blend, self.class_of_object)
 
     def variance(self, influence: np.ndarray, level: np.ndarray) -> np.ndarray:
         """Return the variance of a sum of (..., predictions) influences, for scores near `level`.
@@ -87,13 +88,13 @@ class Design:
         What the labelled objects add is a weighted mean of a prior and of the trials' spread.
         Trials average it down to `reuse` of that of one trial, and show only the rest of it.
         """
-        tested = self.test_variance(influence)
+        by_class = self.test_variance(influence)
+        of_objects = LABELLED_SHARE * (by_class * self.class_sizes).sum(axis=-1)
         # With few labelled objects, a class that stands out may just have had an odd one.
-        of_classes = len(self.classes) * (sums(influence, self.true) ** 2).sum(axis=-1)
-        of_one = np.maximum(LABELLED_SHARE * self.tested * tested, of_classes)
-        seen = self.trials**2 * self._between_trials(influence) / self._worth_in_trials
-        labelled = self._prior_weight(level) * of_one + self.reuse * seen
-        return MARGIN * (1 + BOTH_ROLES * self.both_roles) * (tested + labelled)
+        of_classes = (sums(influence, self.true) ** 2).sum(axis=-1)
+        prior = len(self.classes) * np.maximum(of_objects, of_classes) * self._prior_weight(level)
+        seen = self.reuse * self.trials**2 * self._between_trials(influence) / self._worth_in_trials
+        return MARGIN * (1 + BOTH_ROLES * self.both_roles) * (by_class.sum(axis=-1) + prior + seen)
 
     def discount(self, level: np.ndarray) -> np.ndarray:
         """Return what a tested object is worth in a perfect score, which may be labelled luck."""
@@ -162,12 +163,14 @@ def difference(a: Score, b: Score) -> Difference:
     """Return `a` minus `b`, with Student's interval on their paired influences.
 
     Methods that agree on every object may yet differ on the next one. So one object's worth of
-    spread is added, which fades as objects that tell them apart are seen.
+    spread is added, which fades as objects that tell them apart are seen. Likewise, a few
+    objects may all favour one method by luck, so one that favours neither is added too.
     """
     design, value, level = a.design, a.value - b.value, (a.value + b.value) / 2
     apart = np.count_nonzero(sums(a.right != b.right, design.object), axis=-1)
     unseen = 1 / ((a.objects * (1 + apart)) ** 2 * design.discount(level))
-    error = np.sqrt(design.variance(a.influence - b.influence, level) + unseen)
+    neutral = (value / a.objects) ** 2
+    error = np.sqrt(design.variance(a.influence - b.influence, level) + unseen + neutral)
     half = _quantile(design.freedom) * error
     p_value = 2 * special.stdtr(design.freedom, -np.abs(value) / error)
     return Difference(value, np.maximum(value - half, -1), np.minimum(value + half, 1), p_value)
@@ -179,13 +182,15 @@ def wilson(
     """Return Wilson's interval about `p`, for the sample size that has this variance.
 
     At 0 and 1 there is no variance to go by, and the size tends to the number of `objects`.
+    Above 0.5 the upper end is Agresti and Coull's, since Wilson's is too low after one error.
     """
-    unseen = 0.5 / objects  # what one more object, right or wrong, might add to p (1 - p)
+    unseen = 0.25 / objects  # what one more object, half right, adds to p (1 - p)
     n = (p * (1 - p) + unseen) / (variance + unseen / objects)
     pull = _quantile(freedom) ** 2 / n
     centre = (p + pull / 2) / (1 + pull)
     half = np.sqrt(pull * p * (1 - p) + pull**2 / 4) / (1 + pull)
-    return np.clip(centre - half, 0, p), np.clip(centre + half, p, 1)
+    above = np.where(p > 0.5, np.sqrt(pull * centre * (1 - centre) / (1 + pull)), half)
+    return np.clip(centre - half, 0, p), np.clip(centre + above, p, 1)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

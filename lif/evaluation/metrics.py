@@ -49,7 +49,7 @@ def class_f(design: Design, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarr
     variance = (sums(by_object**2, design.class_of_object) + f**2 * of_others) / totals**2
 
     level = np.array(1.0)  # which class gets the errors is labelled luck even at chance
-    tested = np.maximum(design.test_variance(mean.influence), 1e-30)
+    tested = np.maximum(design.test_variance(mean.influence).sum(axis=-1), 1e-30)
     variance *= np.maximum(design.variance(mean.influence, level) / tested, 1)[..., None]
     sizes = design.class_sizes
     return f, *wilson(f, variance, sizes * design.discount(level), sizes + 2)

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -69,8 +71,8 @@ def test_twelve_images_in_classes_all_right_or_all_wrong_are_only_twelve(classes
     (row,) = evaluated({"half": range(6)}, classes, trials=trials).summary.itertuples()
     low, high = stats.binomtest(6, 12).proportion_ci(method="wilson")
     assert row.accuracy == 0.5
-    assert row.accuracy_high - row.accuracy_low == pytest.approx(high - low, rel=0.25)
-    assert row.ci_high - row.ci_low == pytest.approx(high - low, rel=0.35)
+    for width in row.accuracy_high - row.accuracy_low, row.ci_high - row.ci_low:
+        assert 0.85 < width / (high - low) < 1.5
 
 
 def test_two_perfect_scores_may_yet_differ():
@@ -110,3 +112,14 @@ def test_results_join_for_comparison_only_on_the_same_splits():
     assert lif.compare(apart).equals(lif.compare(evaluated(wrong)))
     with pytest.raises(lif.LifError, match="a and c were not tested on the same splits"):
         lif.compare(apart + evaluated({"c": []}, tested=8))
+
+
+def test_twenty_thousand_images_in_ten_trials_take_under_a_second_per_method():
+    random, images = np.random.default_rng(0), np.arange(20_000)
+    splits = [np.split(random.permutation(images), [1000]) for _ in range(10)]
+    start = time.process_time()
+    design = intervals.Design(images % 100, images, splits)
+    first, second = random.integers(100, size=(2, len(design.true)))
+    metrics.class_f(design, first)
+    intervals.difference(metrics.mean_f(design, first), metrics.mean_f(design, second))
+    assert time.process_time() - start < 2

@@ -30,7 +30,7 @@ def test_the_tested_objects_variance_is_that_of_new_tests():
     predicted = np.where(random.random(guesses.shape) < 0.6, truth, guesses)
     design = one_trial(truth)
     for score in metrics.mean_f(design, predicted), metrics.accuracy(design, predicted):
-        estimate = design.test_variance(score.influence).mean()
+        estimate = design.test_variance(score.influence).sum(axis=1).mean()
         assert estimate**0.5 == pytest.approx(score.value.std(), rel=0.15)
 
 
