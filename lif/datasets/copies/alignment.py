@@ -15,6 +15,7 @@ CENTRE = 0.75  # the part of a side that is compared; a turned copy has blank co
 ROUGH = 48  # pixels: the side at which poses are refined
 CELLS = 4  # per side
 NOISE = 60  # squared grey levels: fainter detail is changed by saving a picture again
+BLANK = 0.25  # squared grey levels: a picture that varies less is a copy of nothing
 
 
 def thumbnail(image: np.ndarray) -> np.ndarray:
@@ -35,7 +36,8 @@ def mismatch(picture: np.ndarray, other: np.ndarray, pose: np.ndarray) -> float:
 
     Detail is the band-passed pixels, a and b. Each cell has mean (a - b)² / (mean a² + mean b²
     + `NOISE`), and the cells' root mean square is returned. So a shared outline or background
-    cannot outweigh a part that differs.
+    cannot outweigh a part that differs. It is at least a tenth of the same ratio over the whole
+    picture without `NOISE`, so that two faint pictures must still have their detail in common.
 
     Parameters
     ----------
@@ -54,18 +56,25 @@ def mismatch(picture: np.ndarray, other: np.ndarray, pose: np.ndarray) -> float:
     inner = side - 2 * round(side * (1 - CENTRE) / 2)
     first = _centre(square(picture, side), pose, inner)
     second = _centre(square(other, side), np.eye(2, 3), inner)
-    first.flat[first.argsort(axis=None)] = np.sort(second, axis=None)  # histogram matching
+    before, after = first.var(), second.var()
+    if min(before, after) < BLANK:
+        return 1.0
+    noise = NOISE * min(1, after / before)  # taking fainter tones hides no difference
+    first.ravel()[first.argsort(axis=None)] = np.sort(second, axis=None)  # histogram matching
     a, b = _detail(first), _detail(second)
-    cells = square((a - b) ** 2, CELLS) / (square(a**2 + b**2, CELLS) + NOISE)
-    return float(np.sqrt(np.mean(cells**2)))
+    difference, energy = square((a - b) ** 2, CELLS), square(a**2 + b**2, CELLS)
+    by_cell = np.sqrt(np.mean((difference / (energy + noise)) ** 2))
+    overall = difference.mean() / (energy.mean() + BLANK)
+    return float(max(by_cell, overall / 10))
 
 
 def _refined(picture: np.ndarray, other: np.ndarray, pose: np.ndarray) -> np.ndarray:
     """Maximise the correlation over affine maps (Evangelidis & Psarakis 2008)."""
     inner = round(ROUGH * CENTRE)
     a, b = (cv2.GaussianBlur(square(each, ROUGH), (0, 0), 0.7) for each in (picture, other))
-    template = _centre(b, np.eye(2, 3), inner)
-    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4
+    margin = (ROUGH - inner) // 2
+    template = b[margin:-margin, margin:-margin]
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 2e-4
     start = _in_pixels(pose, ROUGH, inner)
     _, warp = cv2.findTransformECC(template, a, start, cv2.MOTION_AFFINE, stop, None, 1)
     middle = warp @ [(inner - 1) / 2, (inner - 1) / 2, 1]

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import cv2
 import faiss
 import numpy as np
+import pandas as pd
 
 from lif.datasets.copies.alignment import CENTRE, square
 
 SIDE, WINDOW = 32, 16  # pixels: a picture's square, and the centre that is sampled from it
 FREQUENCIES = 64
 ORIENTATIONS = 8
-NEIGHBOURS = 16
 
 
 class Candidate(NamedTuple):
@@ -42,23 +42,22 @@ class Candidates:
             FREQUENCIES, f"IVF{lists},Flat", faiss.METRIC_INNER_PRODUCT
         )
         self.index.cp.min_points_per_centroid, self.index.cp.max_points_per_centroid = 1, 64
-        self.index.nprobe = 3
+        self.index.nprobe = 2
         self.index.train(signatures)
         self.index.add(signatures)
 
-    def nearest(self, number: int) -> list[Candidate]:
-        """Return up to `NEIGHBOURS` other pictures, the most similar first."""
+    def nearest(self, number: int, count: int) -> list[Candidate]:
+        """Return up to `count` other pictures, the most similar first."""
         queries = _signatures(_windows(self.pictures[number], _grids()))
-        similarities, entries = self.index.search(queries, NEIGHBOURS)
-        found: dict[int, Candidate] = {}
-        for place in np.argsort(-similarities, axis=None, kind="stable").tolist():
-            if entries.flat[place] < 0 or len(found) == NEIGHBOURS:
-                break
-            orientation, other = divmod(int(entries.flat[place]), len(self.pictures))
-            if other != number and other not in found:
-                pose = _poses()[place // NEIGHBOURS]
-                found[other] = Candidate(other, orientation, pose, similarities.flat[place])
-        return list(found.values())
+        similarities, entries = self.index.search(queries, count)
+        orientations, others = np.divmod(entries.ravel(), len(self.pictures))
+        places = np.flatnonzero((entries.ravel() >= 0) & (others != number))
+        places = places[np.argsort(-similarities.ravel()[places])]
+        best = places[~pd.Index(others[places]).duplicated()][:count]  # one place per picture
+        return [
+            Candidate(others[i], orientations[i], _poses()[i // count], similarities.flat[i])
+            for i in best
+        ]
 
 
 def oriented(pictures: np.ndarray, orientation: int) -> np.ndarray:
@@ -84,9 +83,15 @@ def _signatures(windows: np.ndarray) -> np.ndarray:
 @cache
 def _poses() -> list[np.ndarray]:
     """Return the poses that are tried: none at all, then crops, then turns."""
-    near, far = (0, -0.05, 0.05), (0, -0.05, 0.05, -0.1, 0.1)
-    spans = [(1.0, x) for x in near] + [(0.9, x) for x in near] + [(0.8, x) for x in far]
+    shifts = {
+        1.0: (0, -0.05, 0.05),
+        0.92: (0, -0.035, 0.035),
+        0.84: (0, -0.035, 0.035, -0.07, 0.07),
+    }
+    spans = [(length, shift) for length in shifts for shift in shifts[length]]
     poses = [np.array([[w, 0, x], [0, h, y]]) for (w, x), (h, y) in product(spans, spans)]
+    for scale, steps in ((0.8, (-0.1, -0.05, 0, 0.05, 0.1)), (0.73, (-0.05, 0, 0.05))):
+        poses += [np.array([[scale, 0, x], [0, scale, y]]) for x, y in product(steps, steps)]
     for degrees, scale in product((-15, -10, -5, 5, 10, 15), (1, 0.9, 0.8)):
         poses.append(cv2.getRotationMatrix2D((0, 0), degrees, scale))
     return poses

@@ -8,12 +8,11 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from lif.datasets.copies.search import pairs
+from lif.datasets.copies.search import STANDS_OUT, pairs
 from lif.datasets.dataset import Dataset
 
 ROBOFLOW = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{20,}\.\w+")
 MOST_VERSIONS = 50  # a stem with more files is a name that many photographs had, such as "image"
-FEW = 6  # a family of this many pictures may be all that its class has
 
 
 def grouped(data: Dataset) -> Dataset:
@@ -88,15 +87,15 @@ def _stems(data: Dataset) -> np.ndarray:
 def _by_pixels(data: Dataset) -> np.ndarray:
     """Number the images, giving one number to equal files and to verified copies.
 
-    A family of more than `FEW` pictures that has most of a class is taken for a chain of
-    look-alikes. It keeps only the pairs that are much closer than its others.
+    A family that would swallow a class is taken for a chain of look-alikes. It keeps only the
+    pairs that are much closer than its others.
     """
     pictures = data.pictures
     keys = [picture.key() for picture in pictures]
     _, distinct, file = np.unique(keys, return_index=True, return_inverse=True)
     ones, others, mismatches = pairs([pictures[i] for i in distinct])
     files = pd.DataFrame({"file": file, "label": data.labels}).drop_duplicates()
-    most = np.maximum(files.groupby("label")["file"].transform("size") / 2, FEW)
+    most = files.groupby("label")["file"].transform("size").map(_largest_family)
     kept = np.ones(len(mismatches), bool)
     while True:
         family = _components(len(distinct), ones[kept], others[kept])
@@ -106,4 +105,9 @@ def _by_pixels(data: Dataset) -> np.ndarray:
             return family[file]
         for chain in chains:
             within = kept & (family[ones] == chain)
-            kept[within] = mismatches[within] < np.median(mismatches[within]) / 2
+            kept[within] = mismatches[within] < STANDS_OUT * np.median(mismatches[within])
+
+
+def _largest_family(files: int) -> int:
+    """Return half of a class's files. A small class may have six, short of all, or else three."""
+    return max(files // 2, min(6, files - 1), 3)

@@ -18,10 +18,12 @@ from lif.datasets.copies.alignment import mismatch, thumbnail
 from lif.datasets.copies.candidates import Candidate, Candidates, oriented
 from lif.datasets.pictures import Picture
 
-LEAST_SIMILARITY = 0.85  # of signatures, for a candidate to be aligned at all
-MOST_MISMATCH = 0.02
-MOST_RATIO = 0.12  # of a copy's mismatch to that of the picture's last candidates
-MOST_FAILURES = 2  # candidates that are no copies, after which the rest are not tried
+LEAST_SIMILARITY = 0.85  # of signatures, for any candidate but the first to be aligned
+# The most that a copy may differ, by how much the picture's usual neighbours do.
+USUAL, LIMITS = (0, 0.17, 0.6, 0.85), (0, 0.02, 0.02, 0.06)
+STANDS_OUT = 0.12  # a mismatch stands out from one that it is less than this part of
+NEIGHBOURS, FAR_NEIGHBOURS = 16, 64
+MOST_FAILURES = 3  # candidates that are no copies, after which the rest are not tried
 SOURCE = Source(Path(__file__).parent)
 
 
@@ -54,22 +56,40 @@ def _thumbnail(picture: Picture) -> np.ndarray:
 
 def _copies(candidates: Candidates, number: int) -> list[tuple[int, int, float]]:
     """Return (picture, copy, mismatch) for each of one picture's copies."""
-
-    def compare(candidate: Candidate) -> float:
-        other = oriented(candidates.pictures[candidate.number], candidate.orientation)
-        return mismatch(candidates.pictures[number], other, candidate.pose)
-
-    nearest = candidates.nearest(number)
+    nearest = candidates.nearest(number, NEIGHBOURS)
     cut = max(1, len(nearest) * 7 // 8)
-    copies, failures, usual = [], 0, None
-    for candidate in nearest[:cut]:
-        if candidate.similarity < LEAST_SIMILARITY or failures == MOST_FAILURES:
+    copies, failures, limit = [], 0, None
+    similar = [other for other in nearest[:cut] if other.similarity >= LEAST_SIMILARITY]
+    for candidate in similar or nearest[:1]:
+        if failures == MOST_FAILURES:
             break
-        value = compare(candidate)
-        if value < MOST_MISMATCH and usual is None:
-            usual = min(map(compare, nearest[cut:]), default=1.0)
-        if usual and value < min(MOST_MISMATCH, MOST_RATIO * usual):
+        value = _compare(candidates, number, [candidate])
+        if limit is None and value < LIMITS[-1]:
+            limit = np.interp(_usual(candidates, number, nearest[cut:]), USUAL, LIMITS)
+        if limit and value < limit:
             copies.append((number, candidate.number, value))
         else:
             failures += 1
     return copies
+
+
+def _usual(candidates: Candidates, number: int, last: list[Candidate]) -> float:
+    """Return a picture's mismatch with neighbours that are no copies of it.
+
+    These are its last candidates, unless they too stand out from the ones much further off.
+    """
+    near = _compare(candidates, number, last)
+    if near > LIMITS[-1]:
+        return near
+    far = _compare(candidates, number, candidates.nearest(number, FAR_NEIGHBOURS)[-2:])
+    return far if near < STANDS_OUT * far else near
+
+
+def _compare(candidates: Candidates, number: int, others: list[Candidate]) -> float:
+    """Return a picture's least mismatch with some of its candidates."""
+    pictures = candidates.pictures
+    mismatches = [
+        mismatch(pictures[number], oriented(pictures[other.number], other.orientation), other.pose)
+        for other in others
+    ]
+    return min(mismatches, default=1.0)
