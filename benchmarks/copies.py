@@ -92,7 +92,7 @@ def hits(data, count, scratch):
 def sheet(data, families, path, most=40, side=128):
     """Draw a random sample of the merged images, each beside the first of its family."""
     merged = np.random.default_rng(0).permutation(np.flatnonzero(families != data.names))[:most]
-    page = Image.new("RGB", (5 * (2 * side + 8), most // 5 * (side + 8)), "white")
+    page = Image.new("RGB", (5 * (2 * side + 8), (len(merged) // 5 + 1) * (side + 8)), "white")
     for place, index in enumerate(merged):
         row, column = divmod(place, 5)
         for half, shown in enumerate([data.names.tolist().index(families[index]), index]):
@@ -119,7 +119,7 @@ def main():
                 results[folder] |= hits(data, options.planted, Path(scratch))
             if options.sheets:
                 sheet(data, families, options.sheets / f"{folder.name}.png")
-    print(pd.DataFrame(results, dtype=object).to_string())
+    print(pd.DataFrame(results).to_string(float_format="{:g}".format))
 
 
 if __name__ == "__main__":
