@@ -57,7 +57,7 @@ def _use_demo(notebook: nbformat.NotebookNode, missing: list[str]) -> None:
     if set(missing) <= set(SOURCES):
         remedy = f"run `lif download {' '.join(missing)}` in a terminal"
     else:
-        remedy = "get the images"
+        remedy = "get the images as `data/README.md` says"
     note = (
         f"> **This copy uses the rendered demo set, because lif did not find "
         f"{' or '.join(f'`{name}`' for name in missing)}.** Its scores are not the published ones. "

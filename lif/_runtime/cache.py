@@ -5,12 +5,14 @@ killed or share the cache, and a damaged entry reads as a missing one.
 """
 
 import io
+import math
 import os
 import secrets
 import shutil
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +69,17 @@ def load(key: str) -> np.ndarray | None:
         return None
     if len(content) <= 4 or zlib.crc32(memoryview(content)[:-4]).to_bytes(4) != content[-4:]:
         return None
-    return np.load(io.BytesIO(content), allow_pickle=False)
+    start = content.index(b"\n", 10) + 1  # the header ends its line
+    shape, by_column, dtype = _header(content[:start])
+    values = np.frombuffer(content, dtype, math.prod(shape), start)
+    return values.reshape(shape, order="F" if by_column else "C").copy()
+
+
+@lru_cache(maxsize=4096)
+def _header(line: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """Parsing a header takes longer than reading an image's features, and most headers repeat."""
+    np.lib.format.read_magic(file := io.BytesIO(line))
+    return np.lib.format.read_array_header_1_0(file)
 
 
 def cached(key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:

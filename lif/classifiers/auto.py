@@ -99,9 +99,9 @@ class Auto(Classifier):
             part = inputs.all_checked(parts[source], cue.dimension_)
             is_local = isinstance(cue, LocalNBNN)
             scores.append(_per_descriptor(cue, part) if is_local else cue.decision_function(part))
-        seen = np.isfinite(
-            scores[0] if isinstance(self.cues_[-1], LocalNBNN) else np.max(scores, 0)
-        )
+        # A flat image has a colour, but where there are local cues that alone gives it no class.
+        kinds = [isinstance(cue, Fisher) for cue in self.cues_]
+        seen = np.isfinite(np.compress(kinds, scores, axis=0) if any(kinds) else scores).any(axis=0)
         total = np.tensordot(self.factors_, stacking.centred(np.array(scores)), 1)
         return np.where(seen, total, -np.inf)
 

@@ -11,6 +11,7 @@ from lif.errors import LifError
 from lif.features.vectors import Arrays, checked
 
 Split = tuple[np.ndarray, np.ndarray]  # indices of the labelled and of the test images
+IN_MEMORY = 300 * 2**20  # bytes of one kind of features; more are read again at each use
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +52,20 @@ class Checked(Sequence[np.ndarray]):
 
 
 def all_checked(arrays: Arrays, dimension: int | None = None) -> Checked:
-    """Check every image's descriptors, in one pass that keeps none."""
+    """Check every image's descriptors in one pass, and keep them in memory if they are few."""
     if isinstance(arrays, Checked) and dimension in (None, arrays.dimension):
         return arrays
-    source = arrays if isinstance(arrays, Sequence | np.ndarray) else list(arrays)
-    counts, binary = np.zeros(len(source), int), True
+    source: Any = arrays if isinstance(arrays, Sequence | np.ndarray) else list(arrays)
+    counts, binary, kept, size = np.zeros(len(source), int), True, [], 0
     for i, values in enumerate(source):
         if len(array := checked(values, f"descriptors of image {i}", dimension)):
             counts[i], dimension = array.shape
             binary &= array.dtype == bool
-    return Checked(source, np.arange(len(source)), counts, dimension or 1, binary)  # type: ignore[arg-type]
+        size += array.nbytes
+        if size <= IN_MEMORY:
+            kept.append(array)
+    source = kept if size <= IN_MEMORY else source
+    return Checked(source, np.arange(len(source)), counts, dimension or 1, binary)
 
 
 def encoded(labels: ArrayLike, images: int) -> tuple[np.ndarray, np.ndarray]:

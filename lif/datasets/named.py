@@ -8,6 +8,7 @@ from lif.datasets import selection
 from lif.datasets.dataset import Dataset
 from lif.datasets.demo.rendered import demo
 from lif.datasets.folders import folder
+from lif.datasets.others import SAMPLES
 from lif.datasets.published import SOURCES
 from lif.datasets.selection import Globs, Paths
 from lif.datasets.tables import table
@@ -15,6 +16,7 @@ from lif.errors import LifError, listed
 
 NAMED: dict[str, Callable[[], Dataset]] = {name: source.find for name, source in SOURCES.items()}
 NAMED["demo"] = demo
+NAMED |= {sample.name: sample.find for sample in SAMPLES}
 BUILT_IN = "lif:"  # before a name, it rules out a folder of that name
 
 

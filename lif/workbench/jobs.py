@@ -48,7 +48,8 @@ def evaluate_folder(
     """
     from lif.workbench.report import check_report, write_report  # plotting is slow to import
 
-    pairs, notes = methods.pairs(), []
+    pairs = methods.pairs()
+    notes: list[str] = []
 
     def note(lines: Sequence[str]) -> None:
         notes.extend(lines)
@@ -58,12 +59,11 @@ def evaluate_folder(
     check_report(out)
     data = datasets.load(folder, **layout, without=[test] if test else [])
     note(survey.findings(data))
-    tests = (
-        datasets.load(test, **layout | {"white": data.white or layout.get("white")})
-        if test
-        else None
-    )
-    note(survey.findings(tests) if tests is not None else [])
+    tests = None
+    if test:
+        same_level: dict[str, Any] = layout | {"white": data.white or layout.get("white")}
+        tests = datasets.load(test, **same_level)
+        note(survey.findings(tests))
     data, splits, decisions = splitting.split(data, tests, labelled, by, trials, seed)
     note(decisions)
 
@@ -149,7 +149,8 @@ def train_folder(folder: str, methods: Methods, layout: dict[str, Any], say: Say
     say("\n".join(survey.findings(data)))
     if data.subsets is not None and "test" in data.subsets:
         say("The test subset is not trained on")
-    model = train(data, features, *chosen.values(), methods.detector, methods.mirror)
+    (classifier,) = chosen.values()
+    model = train(data, features, classifier, methods.detector, methods.mirror)
     if isinstance(model.classifier, Auto) and len(weights := model.classifier.weights_) > 1:
         say("Weights: " + ", ".join(f"{cue} {weight:.2f}" for cue, weight in weights.items()))
     return model

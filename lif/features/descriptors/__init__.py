@@ -16,6 +16,7 @@ from lif.features.descriptors.sift import SIFT, RootSIFT
 from lif.features.descriptors.steerable import SF
 from lif.features.descriptors.surf import SURF
 from lif.features.descriptors.texture import Texture
+from lif.features.detectors import FINE_GRID
 from lif.features.regions import Descriptor
 
 DESCRIPTORS: dict[str, Descriptor] = {
@@ -38,6 +39,7 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "dense-anywhere": DenseSIFT(position=0),
     "dense-grey": DenseSIFT(colour=0),
     "dense-rootsift": DenseSIFT(colour=0, position=0, whiten=False),
+    "dense-fine": DenseSIFT(position=0.75, cell=4, either_way=True, detector=FINE_GRID),
     "texture": Texture(),
     "hog": HOG(),
     "colour": ColourHistogram(),
@@ -45,7 +47,7 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "dinov2": DINOv2(),
     **{f"dinov2-{n}": DINOv2(f"facebook/dinov2-{n}") for n in ("small", "base", "large", "giant")},
 }
-AUTO = ["dense", "texture", "hog", "colour", "lbp"]  # the cues that the name "auto" stands for
+AUTO = ["dense", "dense-fine", "texture", "hog", "colour", "lbp"]  # what the name "auto" stands for
 
 
 def resolve(name: str) -> Descriptor:

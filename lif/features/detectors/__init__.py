@@ -8,10 +8,12 @@ from lif.features.detectors.hessian_laplace import HessianLaplace
 from lif.features.detectors.opencv import KINDS, OpenCVDetector
 from lif.features.regions import Detector
 
+FINE_GRID = Grid(24, (0.014, 0.022, 0.035))
 DETECTORS: dict[str, Detector] = {
     "hessian-laplace": HessianLaplace(),
     "hessian-laplace-all": HessianLaplace(max_regions=None),
     "grid": Grid(),
+    "grid-fine": FINE_GRID,
     "grid-small": Grid(16, (0.02,)),
     **{kind: OpenCVDetector(kind) for kind in KINDS},
 }
