@@ -1,58 +1,84 @@
 """Whether a new image is of the kind that a model was trained on, whatever its class."""
 
-import faiss
+from typing import Self
+
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from lif.classifiers.inputs import Checked
 
 KEPT = 1500  # labelled images
+FOLDS = 8
+NARROW = 400  # values; a wider summary is used only if there is no other
+SHRINKAGE = 0.3  # added to the variances of the standardised summaries
 SHARE = 0.96  # of the labelled images, held out, count as familiar
 
 
 class Familiarity(BaseEstimator):
-    """Compares an image with its nearest labelled images, in a summary of each kind of features.
+    """Two signs of strangeness, measured against held-out labelled images.
 
-    The logarithms of those distances are standardised by the labelled images' own, each measured
-    to other objects only. An image is familiar if their sum is no larger than most of theirs.
+    One is the Mahalanobis distance of an image's summary (the mean and deviation of its
+    descriptors) from the labelled images'. The other is a low score for its best class. Each counts
+    by the square of how many deviations it lies on the strange side.
     """
 
-    def fit(self, parts: list[Checked], objects: np.ndarray) -> "Familiarity":
-        kept = np.unique(np.linspace(0, len(objects) - 1, KEPT).astype(int))
-        self.summaries_ = [each for part in parts for each in _summaries(part[kept])]
+    def fit(self, parts: list[Checked], objects: np.ndarray, best: np.ndarray) -> Self:
+        """`best` has each labelled image's highest held-out score, or NaN."""
         self.dimensions_ = [part.dimension for part in parts]
-        same = np.equal.outer(objects[kept], objects[kept])
-        logs = self._log_distances(self.summaries_, same)
-        self.centre_, self.spread_ = logs.mean(axis=0), logs.std(axis=0) + 0.01
-        rank = min(int(np.ceil(SHARE * (len(kept) + 1))), len(kept))
-        self.limit_ = float(np.sort(self._strangeness(logs))[rank - 1])
+        self.pooled_ = [bool(part.counts.max() > 1) for part in parts]
+        scored = np.flatnonzero(np.isfinite(best))
+        spread = np.linspace(0, len(objects) - 1, KEPT).astype(int)
+        kept = np.union1d(spread, scored[:: len(scored) // KEPT + 1])
+        summaries = self._summaries([part[kept] for part in parts])
+
+        folds = np.unique(objects[kept], return_inverse=True)[1] % FOLDS
+        distances = np.empty(len(kept))
+        for fold in np.unique(folds):
+            own = folds == fold
+            self._fit_gaussian(summaries if own.all() else summaries[~own])
+            distances[own] = self._log_distances(summaries[own])
+        self._fit_gaussian(summaries)
+
+        signs = np.column_stack([distances, -best[kept]])
+        signs = signs[np.isfinite(signs[:, 1])] if len(scored) else signs[:, :1]
+        self.centre_, self.spread_ = signs.mean(axis=0), signs.std(axis=0) + 0.01
+        rank = min(int(np.ceil(SHARE * (len(signs) + 1))), len(signs))
+        self.limit_ = float(np.sort(self._strangeness(signs))[rank - 1])
         return self
 
-    def predict(self, parts: list[Checked]) -> np.ndarray:
-        """Return (images,) bool."""
-        summaries = [each for part in parts for each in _summaries(part)]
-        return self._strangeness(self._log_distances(summaries)) <= self.limit_
+    def predict(self, parts: list[Checked], best: np.ndarray) -> np.ndarray:
+        """Return (images,) bool, given the images' features and highest scores."""
+        signs = np.column_stack([self._log_distances(self._summaries(parts)), -best])
+        return self._strangeness(signs[:, : len(self.centre_)]) <= self.limit_
 
-    def _log_distances(
-        self, summaries: list[np.ndarray], same: np.ndarray | None = None
-    ) -> np.ndarray:
-        logs = []
-        for new, known in zip(summaries, self.summaries_, strict=True):
-            centre = np.median(known, axis=0)
-            squares = faiss.pairwise_distances(new - centre, known - centre)
-            if same is not None:
-                squares[same] = np.inf
-            logs.append(np.log(squares.min(axis=1).clip(1e-9, 1e30)))
-        return np.column_stack(logs)
+    def _summaries(self, parts: list[Checked]) -> np.ndarray:
+        widths = np.multiply(self.dimensions_, 1 + np.array(self.pooled_))
+        used = np.flatnonzero(widths <= NARROW) if widths.min() <= NARROW else range(len(parts))
+        return np.hstack([_moments(parts[p])[:, : widths[p]] for p in used])
 
-    def _strangeness(self, logs: np.ndarray) -> np.ndarray:
-        return ((logs - self.centre_) / self.spread_).sum(axis=1)
+    def _fit_gaussian(self, summaries: np.ndarray) -> None:
+        deviations = summaries.std(axis=0)
+        self.mean_, self.scale_ = (
+            summaries.mean(axis=0),
+            deviations + 0.02 * deviations.mean() + 1e-12,
+        )
+        standard = (summaries - self.mean_) / self.scale_
+        _, lengths, axes = np.linalg.svd(standard / np.sqrt(len(standard)), full_matrices=False)
+        self.axes_ = axes.T * (lengths / np.sqrt(lengths**2 + SHRINKAGE))
+
+    def _log_distances(self, summaries: np.ndarray) -> np.ndarray:
+        standard = (summaries - self.mean_) / self.scale_
+        squares = (standard**2).sum(axis=1) - ((standard @ self.axes_) ** 2).sum(axis=1)
+        return np.log(squares.clip(min=1e-9))
+
+    def _strangeness(self, signs: np.ndarray) -> np.ndarray:
+        return (((signs - self.centre_) / self.spread_).clip(min=0) ** 2).sum(axis=1)
 
 
-def _summaries(part: Checked) -> list[np.ndarray]:
+def _moments(part: Checked) -> np.ndarray:
     """Return (images, 2 d): the mean and deviation of each image's descriptors; 0 without any."""
-    rows = np.zeros((len(part), 2, part.dimension), np.float32)
+    rows = np.zeros((len(part), 2, part.dimension))
     for row, array in zip(rows, part, strict=True):
         if len(array):
             row[:] = array.mean(axis=0), array.std(axis=0)
-    return [rows.reshape(len(part), -1)]
+    return rows.reshape(len(part), -1)

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
-from sklearn.base import clone
 
 from lif import classifiers, datasets
 from lif._runtime.parallel import parallel_map
-from lif.classifiers import Classifier, balance, inputs, stacking
+from lif.classifiers import Classifier, inputs
 from lif.classifiers.base import decide
 from lif.datasets import Dataset
 from lif.datasets.pictures import Picture
@@ -24,11 +23,10 @@ from lif.features.fusion import Fusion, parts_of
 from lif.features.recipes import Recipe, Wanted, describe_images, expanded, named, recipes_of
 from lif.features.regions import Detector
 from lif.features.storage import revisions_of
-from lif.workbench import model_file
+from lif.workbench import calibration, model_file
 from lif.workbench.familiarity import Familiarity
 
 BATCH = 16  # images
-HELD_OUT = 200  # labelled images that suffice to calibrate a classifier
 Images = Dataset | str | Path | np.ndarray | Iterable[str | Path | np.ndarray]
 
 
@@ -122,7 +120,7 @@ class Model:
         )
         best, margin = decide(found, self.classifier.distances)
         second = np.where(best < 0, -1, np.argsort(-found, axis=1, kind="stable")[:, 1])
-        logits = self.sharpness * _comparable(found, self.classifier)
+        logits = self.sharpness * calibration.comparable(found, self.classifier)
         probability = np.where(best < 0, np.nan, special.softmax(logits, axis=1).max(axis=1))
         answers = np.append(self.classifier.classes_, "")
         return pd.DataFrame(
@@ -132,7 +130,7 @@ class Model:
                 "margin": margin,
                 "runner_up": answers[second],
                 "probability": probability,
-                "familiar": (best >= 0) & self.familiarity.predict(parts),
+                "familiar": (best >= 0) & self.familiarity.predict(parts, logits.max(axis=1)),
             }
         )
 
@@ -171,8 +169,9 @@ def train(
     sound = scores.checked(found)
     classifier.fit(sound, data.labels, data.groups)
 
-    sharpness, revisions = _sharpness(classifier, sound, data), revisions_of(found)
-    familiarity = Familiarity().fit(parts_of(sound), data.groups)
+    sharpness, best = calibration.calibrate(classifier, sound, data)
+    familiarity = Familiarity().fit(parts_of(sound), data.groups, best)
+    revisions = revisions_of(found)
     return Model(
         features, detector, mirror, classifier, sharpness, familiarity, data.white, revisions
     )
@@ -231,32 +230,3 @@ def _queries(images: Images, white: float | None) -> list[tuple[str, Picture | n
 
 def _is_one(array: np.ndarray) -> bool:
     return array.ndim == 2 or (array.ndim == 3 and array.shape[2] == 3)
-
-
-def _comparable(found: np.ndarray, classifier: Classifier) -> np.ndarray:
-    """Return centred scores. Distances grow with an image's regions, so they are made relative."""
-    if classifier.distances:
-        found = np.where(np.isfinite(found), found, 0)
-        found = found / np.maximum(-found.mean(axis=1, keepdims=True), np.finfo(float).tiny)
-    return stacking.centred(found)
-
-
-def _sharpness(classifier: Classifier, features: Any, data: Dataset) -> float:
-    """Return the factor that calibrates a fitted classifier, from held-out labelled images."""
-    codes = np.unique(data.labels, return_inverse=True)[1]
-    if isinstance(classifier, classifiers.Auto):
-        return 1.0  # its weights are calibrated already
-    folds = balance.folds(codes, data.groups, 8)
-    held_out = getattr(classifier, "held_out_", None)
-    if held_out is None:
-        held_out = np.full((len(data), len(data.classes)), np.nan)
-        for fold in range(folds.max() + 1):
-            if np.isfinite(held_out[:, 0]).sum() < HELD_OUT:
-                known, own = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-                fitted = clone(classifier).fit(scores.subset(features, known), codes[known])
-                own = own[:: len(own) // (2 * HELD_OUT) + 1]
-                held_out[own] = fitted.decision_function(scores.subset(features, own))
-    if not (usable := (folds >= 0) & np.isfinite(held_out[:, 0])).any():
-        return 1.0
-    stack = _comparable(held_out[usable], classifier)[None]
-    return float(stacking.stacking_weights(stack, codes[usable])[0])
