@@ -1,4 +1,4 @@
-"""The pairs of pictures that are copies: candidates that pass two tests.
+"""The pairs of pictures that are copies: candidates that survive alignment.
 
 Once aligned, a copy differs little from its photograph. But so do look-alikes, such as parts on
 a production line or handwritten digits. So a copy must also differ far less than the picture's
@@ -22,6 +22,7 @@ LEAST_SIMILARITY = 0.85  # of signatures, for any candidate but the first to be 
 # The most that a copy may differ, by how much the picture's usual neighbours do.
 USUAL, LIMITS = (0, 0.17, 0.6, 0.85), (0, 0.02, 0.02, 0.06)
 STANDS_OUT = 0.12  # a mismatch stands out from one that it is less than this part of
+SMALL = 48**2  # pixels: smaller pictures agree more often by chance, so their limit is lower
 NEIGHBOURS, FAR_NEIGHBOURS = 16, 64
 MOST_FAILURES = 3  # candidates that are no copies, after which the rest are not tried
 SOURCE = Source(Path(__file__).parent)
@@ -66,6 +67,7 @@ def _copies(candidates: Candidates, number: int) -> list[tuple[int, int, float]]
         value = _compare(candidates, number, [candidate])
         if limit is None and value < LIMITS[-1]:
             limit = np.interp(_usual(candidates, number, nearest[cut:]), USUAL, LIMITS)
+            limit *= min(1, candidates.pictures[number].size / SMALL)
         if limit and value < limit:
             copies.append((number, candidate.number, value))
         else:
