@@ -1,18 +1,18 @@
-"""The manual's examples run: every `python` block, and the `lif` lines of every `sh` block."""
+"""The manual's examples give right answers: every `python` block, and the `lif` lines of every `sh` block."""
 
-import os
+import io
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 
+import pandas as pd
 import pytest
-from support import ROOT, command
+from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need the network, a cluster or minutes, and have tests of their own.
-ELSEWHERE = re.compile(r"lif (download|reproduce|fit)|--scheduler|dinov2")
+ELSEWHERE = re.compile(r"lif (download|reproduce|fit|lab|cache)|--scheduler|dinov2|hf:")
+GOOD = 0.6  # chance is 1 / 3
 
 
 def blocks(page, language):
@@ -26,7 +26,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda page: page.name)
-def test_examples_run(page, toys, demo, tmp_path):
+def test_examples(page, toys, demo, tmp_path, lif_command, capsys):
     for name in ("more", "new"):
         for label in ("duck", "teapot"):
             (tmp_path / name / label).mkdir(parents=True)
@@ -36,12 +36,23 @@ def test_examples_run(page, toys, demo, tmp_path):
     (tmp_path / "mine.py").write_text(
         "".join(b for b in blocks(page, "python") if "# mine.py" in b)
     )
-    options = {"cwd": tmp_path, "env": os.environ | {"LIF_CACHE": str(tmp_path)}}
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
+    exec(script, variables := {"__name__": "__main__"})
+    if "result" in variables:
+        assert variables["result"].summary.f_measure.max() > GOOD
     for line in commands:
-        done = command(*shlex.split(line, comments=True)[1:], **options)
-        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        capsys.readouterr()
+        command, *arguments = shlex.split(line, comments=True)[1:]
+        assert not lif_command(command, *arguments), line
+        if command == "evaluate":
+            summary = pd.read_csv(
+                tmp_path / arguments[arguments.index("--out") + 1] / "summary.csv"
+            )
+            assert summary.f_measure.max() > GOOD, line
+        elif command == "classify":
+            table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+            assert table["class"].tolist() == ["duck", "teapot"], line
+        else:
+            assert (tmp_path / arguments[-1 - ("--oxford" in arguments)]).exists(), line
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,12 @@ from lif.errors import LifError
 
 
 class Sample(NamedTuple):
-    """The first `count` images of each class, by the number in their names."""
+    """The first `per_class` images of each class, by the number in their names."""
 
     name: str
     github: str
     pattern: str  # of a file's path, with the groups `label` and `number`
-    count: int
+    per_class: int
 
     def find(self) -> Dataset:
         """Return the sample, from a copy of the repository anywhere under the data folder."""
@@ -27,15 +27,15 @@ class Sample(NamedTuple):
         for path in files(data_folder(), 6) if data_folder().is_dir() else ():
             if match := re.search(f"/{self.pattern}$", path.as_posix()):
                 classes.setdefault(match["label"], {})[int(match["number"])] = path
-        if not classes or min(map(len, classes.values())) < self.count:
+        if not classes or min(map(len, classes.values())) < self.per_class:
             raise LifError(
                 f"{self.name} is not in {data_folder()}, or is incomplete. Clone "
                 f"https://github.com/{self.github} there, or run `make other-datasets`."
             )
         paths, labels = [], []
         for label, images in sorted(classes.items()):
-            paths += [images[number] for number in sorted(images)[: self.count]]
-            labels += [label] * self.count
+            paths += [images[number] for number in sorted(images)[: self.per_class]]
+            labels += [label] * self.per_class
         names = np.array([f"{label}/{p.name}" for label, p in zip(labels, paths, strict=True)])
         return grouped(Dataset(self.name, paths, names, np.array(labels), names))
 

@@ -219,6 +219,9 @@ def test_dinov2_reads_the_token_under_each_region(tiny_dinov2):
         image, lif.Regions([5 * 14 + 6.5, 2 * 14 + 6.5], 7)
     )
     np.testing.assert_allclose(ours[0], token / np.linalg.norm(token), atol=1e-4)
+    first = states[:, 0].detach().numpy()
+    alone = lif.describe(image, lif.DINOv2(tiny_dinov2.model, patches=False))
+    np.testing.assert_allclose(alone, first / np.linalg.norm(first), atol=1e-4)
 
 
 def test_dinov2_says_how_to_install_it(image, monkeypatch):

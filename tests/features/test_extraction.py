@@ -34,9 +34,9 @@ def test_describe_gives_what_extract_does(name, demo, image):
     expected = lif.extract(demo[130], name, mirror=True)[name][0]
     for given in (image, demo.paths[130]):
         found = lif.describe(given, name, mirror=True)
-        np.testing.assert_equal(
-            getattr(found, "arrays", found), getattr(expected, "arrays", expected)
-        )
+        parts = (getattr(each, "arrays", [each]) for each in (found, expected))
+        for ours, theirs in zip(*parts, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-5)  # threads round differently
 
 
 def test_a_detector_in_a_name_is_that_feature_s_alone(demo, image):

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -57,7 +58,9 @@ def test_a_worker_s_code_never_passes_for_its_parent_s(demo, spawning, monkeypat
     monkeypatch.setattr(custom.SOURCE, "is_current", lambda: True)
     changed = lif.extract(demo[:2], "sf")["sf"][1]
     image = demo.image(1)
-    np.testing.assert_allclose(changed, lif.SF()(image, lif.HessianLaplace()(image)), atol=1e-4)
+    with ThreadPoolExecutor(1) as fresh:  # a thread remembers its last patches
+        expected = fresh.submit(lif.SF(), image, lif.HessianLaplace()(image)).result()
+    np.testing.assert_allclose(changed, expected, atol=1e-4)
     assert len(spawning) == 2
 
 

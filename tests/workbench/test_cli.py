@@ -30,7 +30,7 @@ def test_evaluate_says_what_it_found_and_keeps_names_as_text(lif, toys, tmp_path
     said = capsys.readouterr().err
     for fact in (
         "40 images in 4 classes",
-        "Duplicates",
+        "Conflicts of labels",
         "left out: lonely",
         "blank.png",
     ):

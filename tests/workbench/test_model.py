@@ -1,15 +1,18 @@
 import json
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import ndimage
+from scipy import ndimage, special
 from support import ROOT
 
 import lif
 from lif.classifiers import CLASSIFIERS
+from lif.classifiers.inputs import all_checked
+from lif.workbench import calibration
 
 COLUMNS = ["path", "class", "margin", "runner_up", "probability", "familiar"]
 
@@ -64,26 +67,37 @@ def test_other_kinds_of_image_are_unfamiliar_and_a_blank_gets_no_class(model, si
 
 
 @pytest.mark.parametrize("name", sorted(set(CLASSIFIERS) - {"auto"}))
-def test_every_classifier_is_saved_and_calibrated(name, demo, tmp_path):
-    known, test = lif.protocols.by_object(demo, 6, trials=1)[0]
-    model = lif.train(
-        demo[known[::2]], "sf" if name in ("bow", "vlad", "fisher") else "colour", name
-    )
+def test_every_classifier_is_saved(name, sides, tmp_path):
+    model = lif.train(sides[0][::3], "sf", name)
     model.save(tmp_path / "model.lif")
-    table = lif.load_model(tmp_path / "model.lif").classify(demo[test[::2]])
-    pd.testing.assert_frame_equal(table[:5], model.classify(demo[test[:10:2]]), rtol=1e-3)
-    right = table["class"] == demo.labels[test[::2]]
-    assert table.probability.mean() == pytest.approx(right.mean(), abs=0.15)  # of 32 objects
+    table = lif.load_model(tmp_path / "model.lif").classify(sides[1][::4])
+    pd.testing.assert_frame_equal(table, model.classify(sides[1][::4]))
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_the_mean_probability_is_near_the_accuracy(name):
+    rng, codes = np.random.default_rng(0), np.arange(1600) % 4
+    centres = np.eye(4, 6)[codes] + 0.7 * rng.normal(size=(1600, 6))
+    arrays = all_checked(list(centres[:, None] + rng.normal(size=(1600, 5, 6))))
+    known = SimpleNamespace(labels=codes[:600], groups=np.arange(600))
+    fitted = lif.classifiers.resolve(name).fit(arrays[:600], known.labels)
+    sharpness, _ = calibration.calibrate(fitted, arrays[:600], known)
+    scores = calibration.comparable(fitted.decision_function(arrays[600:]), fitted)
+    accuracy = np.mean(scores.argmax(axis=1) == codes[600:])
+    assert 0.35 < accuracy < 0.8
+    probability = special.softmax(sharpness * scores, axis=1).max(axis=1)
+    assert probability.mean() == pytest.approx(accuracy, abs=0.05)
 
 
 def test_a_file_of_format_1_still_opens(demo):
-    """It is `lif.train(demo[:120:20], "auto-like cues")`: see tests/data/README.md."""
-    model = lif.load_model(ROOT / "tests/data/format1.lif")
-    assert model.classify(demo[:120:20])["class"].tolist() == demo.labels[:120:20].tolist()
+    """lif 0.2.0 wrote it from `lif.train(demo[:120:20], "gm@grid-small+lbp")`. Never rewrite it."""
+    table = lif.load_model(ROOT / "tests/data/format1.lif").classify(demo[:120:20])
+    assert table["class"].tolist() == demo.labels[:120:20].tolist()
+    assert table.probability.min() > 0.5
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda b: b[:-200], lambda b: b"", lambda b: b[:9000] + bytes(50) + b[9050:]]
+    "damage", [lambda b: b[:-200], lambda b: b"", lambda b: b[:9000] + b"garbled" + b[9007:]]
 )
 def test_a_damaged_file_is_named(file, damage, tmp_path):
     (tmp_path / "bad.lif").write_bytes(damage(file.read_bytes()))

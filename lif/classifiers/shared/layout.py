@@ -11,7 +11,7 @@ import numpy as np
 
 from lif.features.vectors import Arrays
 
-BLOCK = 512  # descriptors; the distances between two blocks fit the processor's cache
+BLOCK = 1024  # descriptors; smaller tiles cost more calls, larger ones leave the processor's cache
 
 
 class Run(NamedTuple):

@@ -1,6 +1,7 @@
 """Descriptors: from an image and its n regions to an (n, d) array, or from an image to one row."""
 
 from lif._runtime.names import look_up
+from lif.features.descriptors import leibe_schiele
 from lif.features.descriptors.baselines import HOG, LBP, ColourHistogram
 from lif.features.descriptors.colour_moments import CMI
 from lif.features.descriptors.dense import DenseSIFT
@@ -44,6 +45,12 @@ DESCRIPTORS: dict[str, Descriptor] = {
     "hog": HOG(),
     "colour": ColourHistogram(),
     "lbp": LBP(),
+    "ls-colour": leibe_schiele.colour,
+    "ls-dxdy": leibe_schiele.dx_dy,
+    "ls-maglap": leibe_schiele.mag_lap,
+    "ls-mask": leibe_schiele.mask_crop,
+    "ls-grey": leibe_schiele.grey_crop,
+    "ls-contour": leibe_schiele.contour,
     "dinov2": DINOv2(),
     **{f"dinov2-{n}": DINOv2(f"facebook/dinov2-{n}") for n in ("small", "base", "large", "giant")},
 }

@@ -43,7 +43,7 @@ def raw_patch(patches: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Random:
-    """The control that shows chance: 16 random numbers a region, seeded by the image."""
+    """The control that shows chance: 16 random numbers per region, seeded by the image."""
 
     def __call__(self, image: np.ndarray, regions: Regions) -> np.ndarray:
         random = np.random.default_rng(zlib.crc32(image.tobytes()))

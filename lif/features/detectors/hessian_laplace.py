@@ -15,7 +15,7 @@ from lif.features.histograms import oriented
 from lif.features.pyramid import grey, pyramid
 from lif.features.regions import Regions
 
-STEPS = 4  # scales an octave
+STEPS = 4  # scales per octave
 MARGIN = 2  # more scales at each end, so that no comparison crosses octaves
 SIGMAS = 1.6 * 2 ** (np.arange(-MARGIN, STEPS + MARGIN) / STEPS)  # in the octave's pixels
 BLURS = np.sqrt(np.diff(SIGMAS**2, prepend=0.5))
