@@ -15,7 +15,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
-from lif import classifiers, datasets, plots
+from lif import classifiers, datasets, paper, plots
 from lif._runtime.outputs import Output
 from lif._runtime.parallel import cluster
 from lif._runtime.tables import csv
@@ -188,8 +188,13 @@ def say(*paragraphs: str) -> None:
 
 
 def literal(name: str) -> str:
-    """Return a class's or a method's name as Markdown that shows it unchanged."""
-    return re.sub(r"[^\w +,.-]|(?<!\w)_", lambda match: f"&#{ord(match[0])};", plots.shown(name))
+    """Return a user's name for a class, file or dataset as Markdown that shows it unchanged."""
+    return re.sub(r"[^\w +,.-]|(?<!\w)_", lambda match: f"&#{ord(match[0])};", name)
+
+
+def method(name: str) -> str:
+    """Return a method's name as Markdown, with lif's own acronyms in capitals."""
+    return literal(plots.shown(name))
 
 
 def link(path: Path) -> str:
@@ -202,4 +207,28 @@ def verdict(row: Any) -> str:
     """Put one row of `lif.compare` into words."""
     outcome = {row.a: "beats", row.b: "loses to"}.get(row.verdict, "is not distinguished from")
     interval = f"95 % interval {row.ci_low:+.3f} to {row.ci_high:+.3f}"
-    return f"{literal(row.a)} **{outcome}** {literal(row.b)} ({row.difference:+.3f}, {interval})"
+    return f"{method(row.a)} **{outcome}** {method(row.b)} ({row.difference:+.3f}, {interval})"
+
+
+def against_paper(result: Result) -> list[str]:
+    """Say of each score that the paper also gives whether it is below, near or above that."""
+    rows = list(paper.beside(result).dropna(subset="paper").itertuples())
+    if not rows:
+        return ["The paper gives no value for this experiment."]
+    lines = [
+        f"- {method(row.features)} is **{paper.standing(row)}** the paper's "
+        f"{paper.printed(row.paper)}: {row.f_measure:.3f} ({row.ci_low:.2f} to {row.ci_high:.2f})"
+        for row in rows
+    ]
+    return [f"Against the paper, where near is within our interval or within {paper.NEAR}:", *lines]
+
+
+def subset(data: Dataset, views: int = 4, classes: int = 3) -> tuple[Dataset, int]:
+    """Return a part of a dataset that is quick to search, and how much of a class to label.
+
+    It has one in `views` of each object's views; without objects, 20 images of one in `classes`.
+    """
+    if data.has_objects:
+        return data[pd.Series(data.groups).groupby(data.groups).cumcount() % views == 0], 9
+    first = pd.Series(data.labels).groupby(data.labels).cumcount() < 20
+    return data[first & pd.Series(data.labels).isin(data.classes[::classes])], 15

@@ -34,7 +34,20 @@ PROTOCOLS = {
     ("eth80", 9): "object",
     ("caltech101", 30): "image",
 }
-METHOD = {"detector": "hessian-laplace", "classifier": "nbnn"}
+DETECTOR = "hessian-laplace-all"  # the paper's programs have no limit on regions
+METHODS = pd.DataFrame({"detector": [DETECTOR, "hessian-laplace"], "classifier": "nbnn"})
+NEAR = 0.02  # the paper gives no intervals, so a score this close counts as near its own
+
+# The accuracies that the paper's abstract refers to (Leibe & Schiele, CVPR 2003), as recalled and
+# not checked against that text. They use ETH-80's masks, and label 79 of its 80 objects.
+LEIBE_SCHIELE = {
+    "ls-colour": 0.649,
+    "ls-dxdy": 0.798,
+    "ls-maglap": 0.822,
+    "ls-mask": 0.834,
+    "ls-grey": 0.830,
+    "ls-contour": 0.864,
+}
 
 
 def beside(result: Any) -> pd.DataFrame:
@@ -54,8 +67,19 @@ def beside(result: Any) -> pd.DataFrame:
             for dataset, size in zip(SCORES.dataset, SCORES.labelled, strict=True)
         ]
         summary, scores = result.summary, SCORES[comparable]
-    scores = scores.assign(**{name: value for name, value in METHOD.items() if name in summary})
+    if "classifier" in summary:
+        scores = scores.merge(METHODS, how="cross")
     return summary.merge(scores, how="left")
+
+
+def standing(row: Any) -> str:
+    """Say whether a row of `beside` is "below", "near" or "above" the paper's value.
+
+    It is near if that value is within its interval, or within NEAR of its score.
+    """
+    if row.ci_low <= row.paper <= row.ci_high or abs(row.f_measure - row.paper) <= NEAR:
+        return "near"
+    return "above" if row.f_measure > row.paper else "below"
 
 
 def printed(score: float) -> str:

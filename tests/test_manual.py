@@ -1,4 +1,4 @@
-"""The manual's examples give right answers: every `python` block, and the `lif` lines of every `sh` block."""
+"""The manual's `python` blocks, and the `lif` lines of its `sh` blocks, give right answers."""
 
 import io
 import re
@@ -44,10 +44,8 @@ def test_examples(page, toys, demo, tmp_path, lif_command, capsys):
         command, *arguments = shlex.split(line, comments=True)[1:]
         assert not lif_command(command, *arguments), line
         if command == "evaluate":
-            summary = pd.read_csv(
-                tmp_path / arguments[arguments.index("--out") + 1] / "summary.csv"
-            )
-            assert summary.f_measure.max() > GOOD, line
+            out = tmp_path / arguments[arguments.index("--out") + 1]
+            assert pd.read_csv(out / "summary.csv").f_measure.max() > GOOD, line
         elif command == "classify":
             table = pd.read_csv(io.StringIO(capsys.readouterr().out))
             assert table["class"].tolist() == ["duck", "teapot"], line

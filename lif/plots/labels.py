@@ -69,7 +69,7 @@ def methods(summary: pd.DataFrame) -> pd.DataFrame:
     for method, features, detector, classifier in table.itertuples():
         label = shown(features)
         described = "(" in detector and features not in DESCRIPTORS  # "upright", not its settings
-        if detector and not described and not _says(features, detector):
+        if detector not in ("", paper.DETECTOR) and not described and not _says(features, detector):
             label += f"@{detector}"
         if unsaid.nunique() > 1 and method in unsaid and classifier != features:
             label += f" ({CLASSIFIERS.get(classifier, classifier)})"

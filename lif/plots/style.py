@@ -137,7 +137,8 @@ def looks(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """
     found: dict[str, dict[str, Any]] = {}
     for row in methods(summary).sort_index().itertuples():
-        name = f"{row.features}@{row.detector}" if row.detector else row.features
+        is_usual = row.detector in ("", paper.DETECTOR)
+        name = row.features if is_usual else f"{row.features}@{row.detector}"
         if name in USUAL:
             colours, number = COLOURS, USUAL.index(name)
         else:

@@ -14,7 +14,8 @@ from lif.features.detectors import DETECTORS
 from lif.features.histograms import oriented
 from lif.features.patches import DISC, HALF, SIZE, U, V, colour_patches, grey_patches
 
-NAMES = [name for name in DESCRIPTORS if not name.startswith(("dinov2", "hog", "colour", "lbp"))]
+GLOBAL = "hog", "colour", "lbp", "ls-"
+NAMES = [name for name in DESCRIPTORS if not name.startswith(("dinov2", *GLOBAL))]
 ONE = lif.Regions([60, 60], 10)
 Y, X = np.mgrid[-60:61, -60:61]
 RAMP = (128 + 2 * X).astype(np.uint8)

@@ -59,7 +59,7 @@ def test_a_worker_s_code_never_passes_for_its_parent_s(demo, spawning, monkeypat
     changed = lif.extract(demo[:2], "sf")["sf"][1]
     image = demo.image(1)
     with ThreadPoolExecutor(1) as fresh:  # a thread remembers its last patches
-        expected = fresh.submit(lif.SF(), image, lif.HessianLaplace()(image)).result()
+        expected = fresh.submit(lambda: lif.SF()(image, lif.HessianLaplace()(image))).result()
     np.testing.assert_allclose(changed, expected, atol=1e-4)
     assert len(spawning) == 2
 

@@ -86,7 +86,7 @@ def test_the_mean_probability_is_near_the_accuracy(name):
     accuracy = np.mean(scores.argmax(axis=1) == codes[600:])
     assert 0.35 < accuracy < 0.8
     probability = special.softmax(sharpness * scores, axis=1).max(axis=1)
-    assert probability.mean() == pytest.approx(accuracy, abs=0.05)
+    assert probability.mean() == pytest.approx(accuracy, abs=0.07)  # 400 held out: ±0.03
 
 
 def test_a_file_of_format_1_still_opens(demo):

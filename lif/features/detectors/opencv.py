@@ -18,6 +18,12 @@ KINDS = {
     "akaze": ("AKAZE_create", 0.75),
     "harris-laplace": ("HarrisLaplaceFeatureDetector_create", 0.25),
 }
+# Their default thresholds, by the factories' own names.
+THRESHOLDS = {
+    "sift": {"contrastThreshold": 0.04},
+    "akaze": {"threshold": 0.001},
+    "harris-laplace": {"corn_thresh": 0.01, "DOG_thresh": 0.01},
+}
 
 
 def create(factory: str, **settings: Any) -> Any:
@@ -27,20 +33,23 @@ def create(factory: str, **settings: Any) -> Any:
 
 @dataclass(frozen=True)
 class OpenCVDetector:
-    """The strongest keypoints of "sift", "akaze" or "harris-laplace", at OpenCV's defaults.
+    """The strongest keypoints of "sift", "akaze" or "harris-laplace".
 
-    Angles are found as for Hessian-Laplace, so that only the regions differ.
+    `threshold` multiplies OpenCV's default thresholds. Angles are found as for Hessian-Laplace, so
+    that only the regions differ.
     """
 
     kind: str = "sift"
     max_regions: int = 400
+    threshold: float = 1.0
 
     def __call__(self, image: np.ndarray) -> Regions:
         if self.kind not in KINDS:
             raise LifError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
         factory, radius = KINDS[self.kind]
         large = min(image.shape[:2]) >= 2 * SMALLEST
-        points = create(factory).detect(grey(image), None) if large else ()
+        settings = {name: self.threshold * usual for name, usual in THRESHOLDS[self.kind].items()}
+        points = create(factory, **settings).detect(grey(image), None) if large else ()
         rows = sorted({(-p.response, *p.pt, radius * p.size) for p in points})
         table = np.reshape(rows[: whole("max_regions", self.max_regions)], (-1, 4))
         return oriented(image, Regions(table[:, 1:3], table[:, 3]))
