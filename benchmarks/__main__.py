@@ -3,7 +3,7 @@ import sys
 import tempfile
 
 import lif
-from benchmarks import extraction, interfaces, scaling, search
+from benchmarks import accuracy, extraction, interfaces, scaling, search, workbench
 from benchmarks.timing import machine
 
 PARTS = {
@@ -12,9 +12,14 @@ PARTS = {
     "search": search.run,
     "search-cores": search.two_cores,
     "one-thread": search.one_thread,
+    "nbnn": search.indexes,
     "index": search.approximate,
     "scaling": scaling.run,
     "interfaces": interfaces.run,
+    "classify": workbench.classify,
+    "evaluate": workbench.evaluate,
+    "growth": workbench.growth,
+    "accuracy": accuracy.run,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

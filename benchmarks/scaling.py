@@ -33,8 +33,8 @@ def measure(classes: int, images: int, pixels: int) -> str:
         pairs = sum(map(len, features["sift"])) ** 2 / 2
     return (
         f"  {classes:2} classes x {images:3} images, {pixels:2} x the pixels: "
-        f"extract {1e3 * extracting / len(data):4.1f} ms an image, "
-        f"search {searching:5.2f} s ({pairs / searching / 1e9:.2f} billion pairs a second), "
+        f"extract {1e3 * extracting / len(data):4.1f} ms per image, "
+        f"search {searching:5.2f} s ({pairs / searching / 1e9:.2f} billion pairs per second), "
         f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB"
     )
 

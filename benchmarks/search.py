@@ -27,7 +27,7 @@ def flat_index(pool: np.ndarray) -> faiss.IndexFlatL2:
 
 
 def flat(arrays: Arrays, labels: np.ndarray, splits: Sequence[Split]) -> Arrays:
-    """One flat index a class and split, searched with all the test descriptors at once."""
+    """One flat index per class and split, searched with all the test descriptors at once."""
     results = []
     for known, test in splits:
         queries = np.vstack([arrays[i] for i in test])
@@ -79,6 +79,23 @@ def figure2(name: str) -> None:
     splits, work = lif.protocols.by_object(data, [1, 5, 9]), f"{name}, {arrays[0].shape[1]}-D"
     against_flat(f"Figure 2, {work}, 2 classes", arrays, data.labels, splits)
     against_flat(f"Figure 2, {work}, one split", arrays, data.labels, splits[-1:])
+
+
+def indexes() -> None:
+    """`NBNN`'s FAISS indexes on one split, against the shared search and plain FAISS."""
+    data, arrays = part("caltech101", 4, "sift")
+    splits = lif.protocols.by_image(data, 30, trials=1)
+    ((known, test),) = splits
+
+    def nbnn() -> None:
+        fitted = lif.NBNN().fit([arrays[i] for i in known], data.labels[known])
+        fitted.predict([arrays[i] for i in test])
+
+    with threads(2):
+        ours = best(nbnn)
+        shared = best(lambda: lif.image_to_class_distances(arrays, data.labels, splits))
+        show("NBNN, one split of 4 classes", ours, "shared search", shared)
+        show("", ours, "FAISS flat", best(lambda: flat(arrays, data.labels, splits)))
 
 
 def two_cores() -> None:

@@ -39,7 +39,7 @@ _cores = lru_cache(joblib.cpu_count)
 
 
 def threads() -> int:
-    """Return the number of tasks to run at once: `LIF_THREADS`, or one a core."""
+    """Return the number of tasks to run at once: `LIF_THREADS`, or one per core."""
     value = os.environ.get("LIF_THREADS") or str(_cores())
     return whole("LIF_THREADS", int(value) if value.isdecimal() else value)
 
