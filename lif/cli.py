@@ -114,7 +114,10 @@ def evaluate(
     by: Annotated[
         str, Option(help="object keeps an object's views on one side; image does not.")
     ] = "object",
-    trials: Annotated[int, Option(help="Splits of each size.")] = 10,
+    trials: Annotated[
+        int | None,
+        Option(help="Splits of each size: 10, or fewer for the default methods on a large set."),
+    ] = None,
     seed: Annotated[int, Option(help="Of the splits.")] = 0,
     pattern: Pattern = None,
     exclude: Exclude = None,

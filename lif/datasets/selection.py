@@ -143,7 +143,8 @@ def summary(data: Dataset) -> list[str]:
     for name, reason in data.unused.items():
         by_reason[reason].append(name)
     return [
-        f"Passed over {len(names)} ({why}): {listed(names)}" for why, names in by_reason.items()
+        f"Not used ({why}), {len(names)} in all: {listed(names)}"
+        for why, names in by_reason.items()
     ]
 
 

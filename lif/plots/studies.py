@@ -31,9 +31,8 @@ def sweep(table: pd.DataFrame, x: str, hue: str, result: Result, y: str = F_MEAS
             places = rows[x].map(values.index) + 0.04 * (i - (len(lines) - 1) / 2)
             errors = [rows.f_measure - rows.ci_low, rows.ci_high - rows.f_measure]
             look = {"color": COLOURS[8 + i % 8], "marker": MARKERS[i % 8], "elinewidth": 1}
-            key[name] = axes.errorbar(places, rows.f_measure, np.clip(errors, 0, 1), **look).lines[
-                0
-            ]
+            bars = axes.errorbar(places, rows.f_measure, np.clip(errors, 0, 1), **look)
+            key[name] = bars.lines[0]
         axes.set_xticks(range(len(values)), map(str, values))
         axes.set(xlabel=x.capitalize(), title=wrapped(dataset_title(dataset, result)))
         axes.grid(axis="y")

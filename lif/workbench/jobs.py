@@ -38,7 +38,7 @@ def evaluate_folder(
     test: str | None = None,
     labelled: Sequence[int] | None = None,
     by: str = "object",
-    trials: int = 10,
+    trials: int | None = None,
     seed: int = 0,
     say: Say = print,
 ) -> pd.DataFrame:
@@ -64,6 +64,8 @@ def evaluate_folder(
         same_level: dict[str, Any] = layout | {"white": data.white or layout.get("white")}
         tests = datasets.load(test, **same_level)
         note(survey.findings(tests))
+    if trials is None and not methods.is_line_up:  # which fits its classifiers anew in each trial
+        trials = splitting.TRIALS
     data, splits, decisions = splitting.split(data, tests, labelled, by, trials, seed)
     note(decisions)
 

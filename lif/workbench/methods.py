@@ -34,9 +34,13 @@ class Methods:
     mirror: bool = False
     index: str | None = None
 
+    @property
+    def is_line_up(self) -> bool:
+        return self.features is None and self.classifier is None and not self.index
+
     def pairs(self) -> dict[str, dict[str, Any]]:
         """Return the classifiers of each kind of features, by name. Unknown names are refused."""
-        if self.features is None and self.classifier is None and not self.index:
+        if self.is_line_up:
             return {name: self.named(classifier) for name, classifier in LINE_UP.items()}
         usual = "auto" if self.classifier == "auto" else LOCAL
         given = [name.strip() for name in (self.features or usual).split(",") if name.strip()]

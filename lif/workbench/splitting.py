@@ -12,6 +12,8 @@ from lif.errors import LifError, listed
 from lif.evaluation import protocols
 
 Plan = tuple[Dataset, list[Split], list[str]]
+TRIALS = 10
+ENOUGH = 3000  # tests of objects; past that, more trials narrow an interval little
 
 
 def split(
@@ -19,7 +21,7 @@ def split(
     test: Dataset | None = None,
     labelled: Sequence[int] | None = None,
     by: str = "object",
-    trials: int = 10,
+    trials: int | None = TRIALS,
     seed: int = 0,
 ) -> Plan:
     """Split by the test set if there is one, by the dataset's own subsets, or else at random.
@@ -35,7 +37,8 @@ def split(
     by : "object" or "image"
         What random splits keep on one side.
     trials, seed : int
-        As for `lif.protocols.by_object`.
+        As for `lif.protocols.by_object`. With `trials=None`, random splits of a large dataset take
+        fewer than ten: at least two, and enough for ENOUGH tests.
 
     Returns
     -------
@@ -48,7 +51,7 @@ def split(
     """
     if by not in ("object", "image"):
         raise LifError(f"--by must be object or image, not {by!r}")
-    protocols.require_trials(trials)
+    protocols.require_trials(TRIALS if trials is None else trials)
     subsets = np.full(len(data), "train") if data.subsets is None else data.subsets
     present = [name for name in ("train", "validation", "test") if name in subsets]
     notes = []
@@ -66,7 +69,7 @@ def split(
         notes += _shared_objects(data[~tested], data[tested])
     else:
         return _at_random(data, labelled, by, trials, seed)
-    data, splits, more = _as_given(data, tested, labelled, trials, seed)
+    data, splits, more = _as_given(data, tested, labelled, trials or TRIALS, seed)
     return data, splits, notes + more
 
 
@@ -89,7 +92,7 @@ def copy_findings(data: Dataset) -> list[str]:
 
 
 def _at_random(
-    data: Dataset, labelled: Sequence[int] | None, by: str, trials: int, seed: int
+    data: Dataset, labelled: Sequence[int] | None, by: str, trials: int | None, seed: int
 ) -> Plan:
     units = data.groups if by == "object" else protocols.photographs(data)
     counts = pd.Series(units).groupby(data.labels).nunique()
@@ -104,9 +107,11 @@ def _at_random(
             f"{data.name} needs two classes of at least two {unit}s each, copies aside{hint}"
         )
     labelled = labelled or [3 * int(counts.min()) // 4]
+    tests = max(1, int(counts.sum()) - max(labelled) * len(counts))
+    trials = trials or int(np.clip(np.ceil(ENOUGH / tests), 2, TRIALS))
     protocol = protocols.by_object if by == "object" else protocols.by_image
     splits = protocol(data, labelled, trials, seed)
-    notes.append(f"Labelling {listed(labelled)} {unit}(s) per class, in {trials} trial(s)")
+    notes.append(_labelling(labelled, unit, trials))
     if by == "image" and data.has_objects:
         notes.append("Views of the same objects are both labelled and tested, as --by image asks")
     return data, splits, notes + _unequal(data, splits, trials)
@@ -137,10 +142,15 @@ def _as_given(
         notes.append(f"Classes with no test image: {names}")
     if labelled:
         unit = "object" if data.has_objects else "image"
-        notes.append(f"Labelling {listed(labelled)} {unit}(s) per class, in {trials} trial(s)")
+        notes.append(_labelling(labelled, unit, trials))
     else:
         notes.append(f"Labelling {len(splits[0][0])} images, and testing {len(splits[0][1])}")
     return data, splits, notes + _unequal(data, splits, trials)
+
+
+def _labelling(sizes: Sequence[int], unit: str, trials: int) -> str:
+    units, times = unit + "s" * (max(sizes) > 1), "trial" + "s" * (trials > 1)
+    return f"Labelling {listed(sizes)} {units} per class, in {trials} {times}"
 
 
 def _shared_objects(data: Dataset, test: Dataset) -> list[str]:

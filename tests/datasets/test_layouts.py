@@ -152,7 +152,7 @@ def test_every_file_is_used_or_listed(tree):
     data = folder(root)
     assert data.names.tolist() == names[:2]
     assert set(data.unused) == {*names[2:], "a/loop"}
-    assert f"Passed over 1 (deeper than class/object/): {names[2]}" in findings(data)
+    assert f"Not used (deeper than class/object/), 1 in all: {names[2]}" in findings(data)
     (root / "notes.txt").write_text("no image")
     queries = loose([root])
     assert set(queries.paths) == {root / name for name in names[:5]}

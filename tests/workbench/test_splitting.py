@@ -56,7 +56,7 @@ def test_unequal_classes_get_their_true_counts(flat, demo):
     assert notes[-1] == f"Labelled images per class: {a} 5, {b} 1, {c} 2"
     notes = split(demo[4:120], labelled=[1])[2]  # one object has two views, and the others six
     assert notes[-1] == f"Labelled images per class: {a} 2 to 6, {b} 6"
-    assert split(flat)[2] == ["Labelling 7 image(s) per class, in 10 trial(s)"]
+    assert split(flat)[2] == ["Labelling 7 images per class, in 10 trials"]
 
 
 def test_objects_on_both_sides_are_said_plainly(demo):
