@@ -103,3 +103,11 @@ def test_copies_do_not_lift_arbitrary_labels_above_chance(demo, tmp_path):
 
     assert score(replace(data, groups=data.names, families=data.names)) > 0.8
     assert score(data) < 0.7
+
+
+def test_a_large_dataset_takes_fewer_trials_only_when_none_are_asked_for(flat, monkeypatch):
+    """A split of `flat` tests 9 images."""
+    for enough, expected in ((3000, 10), (30, 4), (1, 2)):
+        monkeypatch.setattr("lif.workbench.splitting.ENOUGH", enough)
+        assert len(split(flat, trials=None)[1]) == expected
+        assert len(split(flat)[1]) == 10
