@@ -26,8 +26,8 @@ class LocalNBNN(ImageToClass):
     k : int
     balance : float
         A large class would own most neighbours by its size alone. So each class is charged its
-        expected distance were it thinned to the smallest class's number of descriptors. `balance`
-        is the power of that thinning: 1 is all of it, and 0 the published method.
+        expected distance were it thinned, by whole images, to the smallest class's number of
+        descriptors. `balance` is the power of that thinning: 0 gives the published method.
     index, search : str, optional
         A FAISS index-factory string, and its parameters. By default a small set is searched
         exactly ("Flat"), and a large one through an inverted file.
@@ -48,13 +48,14 @@ class LocalNBNN(ImageToClass):
     def _fit(self, arrays: Checked, codes: np.ndarray, objects: np.ndarray) -> None:
         totals = np.bincount(codes, arrays.counts)
         self.centre_ = inputs.centre_of(arrays)
-        self.owners_ = np.repeat(codes.astype(np.int32), arrays.counts)
+        self.images_ = np.repeat(np.arange(len(codes), dtype=np.int32), arrays.counts)
+        self.codes_ = codes
         self.kept_ = (totals.min() / totals) ** self.balance
         crowding = totals.sum() / (totals @ self.kept_)
         self.neighbours_ = round(whole("k", self.k) * min(crowding, WIDEST)) + 1
         factory, search = self.index, self.search
         if not factory:
-            factory, usual = _suited(len(self.owners_), arrays.dimension)
+            factory, usual = _suited(len(self.images_), arrays.dimension)
             search = search or usual
         self.index_ = self._index(factory, search, arrays)
 
@@ -64,7 +65,7 @@ class LocalNBNN(ImageToClass):
         def distances(batch: Checked) -> np.ndarray:
             only = None if among is None else _restricted(self.index_, among)
             found = self.index_.search(self._centred(batch), self.neighbours_, params=only)
-            return by_image(_charges(*found, self.owners_, self.kept_), batch)
+            return by_image(_charges(*found, self.images_, self.codes_, self.kept_), batch)
 
         return -np.vstack(list(parallel_map(distances, batches(arrays), local=True)))
 
@@ -90,18 +91,26 @@ def _restricted(index: faiss.Index, among: np.ndarray) -> Any:
 
 @kernel()
 def _charges(
-    squares: np.ndarray, neighbours: np.ndarray, owners: np.ndarray, kept: np.ndarray
-) -> np.ndarray:
+    squares: np.ndarray, neighbours: np.ndarray,
+    images: np.ndarray, codes: np.ndarray, kept: np.ndarray,
+) -> np.ndarray:  # fmt: skip
     """Return each descriptor's squared distance to each class, as far as its neighbours tell.
 
-    Going inwards, a neighbour replaces its class's charge with the chance that it is `kept`.
+    Going outwards, a labelled image's first neighbour is its class's nearest with the chance that
+    this image is `kept`, and none before it.
     """
     charges = np.zeros((len(squares), len(kept)), np.float32)
+    met_by = np.full(len(codes), -1)  # the last descriptor to meet each image
     for i in range(len(squares)):
         found = (neighbours[i] >= 0).sum()  # FAISS pads with -1
-        if found:
-            charges[i] = squares[i, found - 1]
-            for j in range(found - 2, -1, -1):
-                owner = owners[neighbours[i, j]]
-                charges[i, owner] += kept[owner] * (squares[i, j] - charges[i, owner])
+        if not found:
+            continue
+        farthest, none_yet = squares[i, found - 1], np.ones(len(kept))
+        charges[i] = farthest
+        for j in range(found - 1):
+            image = images[neighbours[i, j]]
+            if met_by[image] != i:
+                met_by[image], code = i, codes[image]
+                charges[i, code] -= none_yet[code] * kept[code] * (farthest - squares[i, j])
+                none_yet[code] *= 1 - kept[code]
     return charges

@@ -218,6 +218,13 @@ def test_local_nbnn_follows_its_definition():
         np.testing.assert_allclose(row, expected, rtol=1e-5)
 
 
+def test_local_nbnn_thins_a_large_class_by_whole_images():
+    """Half its images are kept: the nearest is 1 at chance 1/2, 4 at 1/4, and else the last, 25."""
+    arrays = [[[1.0], [1.0]], [[2.0], [2.0]], [[3.0], [5.0]]]
+    fitted = lif.LocalNBNN(k=9).fit(arrays, ["large", "large", "small"])
+    np.testing.assert_allclose(fitted.image_to_class_distance([[[0.0]]]), [[7.75, 9]], rtol=1e-5)
+
+
 def test_balance_keeps_a_small_class_from_being_swamped():
     random = np.random.default_rng(0)
     arrays = [random.normal(0.4 * c, 1, (200, 8)) for c in [0] * 20 + [1] * 12]
