@@ -11,7 +11,7 @@ import pandas as pd
 from lif import paper
 from lif._publishing import reproduce
 from lif.errors import LifError
-from lif.plots import shown
+from lif.plots.labels import CLASSIFIERS, shown
 
 DOCUMENTS = "README.md", "docs/paper.md", "docs/beyond.md"
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -20,7 +20,12 @@ COLUMNS = {
     ("eth80", 9): "ETH-80, 9 objects",
     ("caltech101", 30): "Caltech-101, 30 images",
 }
-HEADLINE = ["sift", "surf", "gloh", "gm", "cmi", "dense+0.1*texture (local)", "dinov2"]
+HEADLINE = {
+    **{(name, "nbnn"): shown(name) for name in ("sift", "surf", "gloh", "gm", "cmi")},
+    ("hog", "kernel"): "HOG, one vector per image",
+    ("auto", "auto"): "lif's `auto`: seven cues together",
+    ("dinov2", "nbnn"): "DINOv2, a pretrained network",
+}
 
 
 def publish(checkout: Path, notebooks: Sequence[Path], scheduler: str = "") -> None:
@@ -74,21 +79,29 @@ def filled(document: str, results: dict[str, Path]) -> str:
 def _table(kind: str, results: dict[str, Path]) -> str:
     """Return the "headline" table, that of the "paper", or that of "beyond" it."""
     sources = ["table1", "figure2", "figure3"] * (kind != "beyond") + ["beyond"] * (kind != "paper")
-    summaries = [reproduce.read_summary(results[f"{name}_summary.csv"]) for name in sources]
-    rows = pd.concat(map(paper.beside, summaries))
-    rows = rows.drop_duplicates(["dataset", "method", "labelled"])
+    rows = pd.concat(paper.beside(pd.read_csv(results[f"{name}_summary.csv"])) for name in sources)
+    rows = rows.drop_duplicates(["dataset", "features", "classifier", "labelled"])
     cells = rows.f_measure.map("{:.3f}".format)
     if kind == "headline":
         cells += rows.paper.map(lambda p: f" (paper {paper.printed(p)})" if p > 0 else "")
     else:
         cells += rows.ci_low.map(" ({:.2f}–".format) + rows.ci_high.map("{:.2f})".format)
     table = rows.assign(cell=cells).pivot(
-        index="method", columns=["dataset", "labelled"], values="cell"
+        index=["features", "classifier"], columns=["dataset", "labelled"], values="cell"
     )
-    names = HEADLINE if kind == "headline" else list(rows.method.unique())
-    if missing := set(names) - set(table.index):
-        raise LifError(f"nothing was published: the results lack {', '.join(sorted(missing))}")
+    names = HEADLINE
+    if kind != "headline":
+        names = {key: _name(*key) for key in zip(rows.features, rows.classifier, strict=True)}
+    if missing := [name for key, name in names.items() if key not in table.index]:
+        raise LifError(f"nothing was published: the results lack {', '.join(missing)}")
     columns = [column for column in COLUMNS if column in table]
     lines = [["F-measure", *(COLUMNS[column] for column in columns)], ["---"] * (1 + len(columns))]
-    lines += [[shown(n).replace("*", r"\*"), *table.loc[n, columns].fillna("")] for n in names]
+    lines += [[name, *table.loc[key, columns].fillna("")] for key, name in names.items()]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _name(features: str, classifier: str) -> str:
+    """Name a method, and its classifier unless that is the paper's."""
+    if classifier in ("nbnn", features):
+        return shown(features)
+    return f"{shown(features)} ({CLASSIFIERS.get(classifier, classifier)})"

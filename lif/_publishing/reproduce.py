@@ -130,18 +130,12 @@ def _unformatted(path: Path) -> str:
     return str(path).replace("{", "{{").replace("}", "}}")
 
 
-def read_summary(path: Path) -> pd.DataFrame:
-    """Return a saved summary. One without a column of methods has one method per features."""
-    table = pd.read_csv(path)
-    return table if "method" in table else table.assign(method=table.features)
-
-
 def tables(out: Path, since: float = 0) -> str:
     """Return the F-measures that were written under `out` after the time `since`, as text."""
     blocks = []
     for path in sorted(out.glob("results/*_summary.csv"), key=lambda path: path.stat().st_mtime):
         if path.stat().st_mtime >= since:
-            table = read_summary(path).pivot_table(
+            table = pd.read_csv(path).pivot_table(
                 "f_measure", "method", ["dataset", "labelled"], sort=False
             )
             title = path.stem.removesuffix("_summary")

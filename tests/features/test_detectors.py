@@ -4,7 +4,9 @@ from scipy.spatial.distance import cdist
 
 import lif
 from lif.features.detectors import DETECTORS
+from lif.features.detectors.opencv import KINDS, create
 from lif.features.histograms import oriented
+from lif.features.pyramid import grey
 
 
 def blob(x, y, sigma, contrast=150):
@@ -35,6 +37,13 @@ def test_opencv_s_sizes_become_lif_s_radii(name):
     regions = DETECTORS[name](blob(120, 100, 6))
     central = regions[np.linalg.norm(regions.xy - [120, 100], axis=1) < 6]
     assert np.abs(np.log(central.radius / 9)).min() < 0.4
+
+
+@pytest.mark.parametrize("kind", ["sift", "akaze", "harris-laplace"])
+def test_a_lower_threshold_finds_more_than_opencv_s_own(kind, image):
+    usual, low = (lif.detectors.OpenCVDetector(kind, 9999, t)(image) for t in (1, 0.01))
+    theirs = create(KINDS[kind][0]).detect(grey(image), None)
+    assert len(low) > len(usual) == len({(*point.pt, point.size) for point in theirs})
 
 
 @pytest.mark.parametrize("angle", [0.3, 2.0, 3.5, 5.9])

@@ -256,3 +256,16 @@ def test_an_invalid_parameter_is_named(name, value, kernel):
 def test_a_verdict_is_the_corrected_one_whatever_the_interval(winner, words):
     row = SimpleNamespace(a="a", b="b", difference=0.1, ci_low=0.01, ci_high=0.2, verdict=winner)
     assert notebook.verdict(row) == f"a **{words}** b (+0.100, 95 % interval +0.010 to +0.200)"
+
+
+@pytest.mark.parametrize(
+    "ours, half_width, expected",
+    [(0.5, 0.02, "above"), (0.2, 0.02, "below"), (0.31, 0.005, "near"), (0.25, 0.06, "near")],
+)
+def test_the_verdict_on_the_paper_s_value_has_two_sides(ours, half_width, expected):
+    bounds = {"ci_low": ours - half_width, "ci_high": ours + half_width}
+    assert lif.paper.standing(SimpleNamespace(f_measure=ours, paper=0.3, **bounds)) == expected
+
+
+def test_a_class_named_like_a_descriptor_is_not_respelt():
+    assert (notebook.literal("gm"), notebook.method("gm")) == ("gm", "GM")

@@ -19,7 +19,7 @@ print("The report is in", out)
 table = pandas.read_csv(SOURCE)
 table.loc[table.features == "gloh", "f_measure"] = 0.123
 pathlib.Path(out, "results").mkdir()
-table.assign(method=table.features).to_csv(f"{out}/results/figure2_summary.csv", index=False)
+table.to_csv(f"{out}/results/figure2_summary.csv", index=False)
 """
 
 
@@ -71,10 +71,10 @@ def test_quoted_numbers_are_those_of_the_results(name):
     assert publish.filled(text, RESULTS) == text
 
 
-@pytest.mark.parametrize("name", ["table1", "figure2", "figure3", "beyond"])
+@pytest.mark.parametrize("name", ["table1", "figure2", "figure3", "beyond", "global", "drop"])
 def test_results_are_from_the_full_datasets_and_agree_with_their_summaries(name):
     keys = ["dataset", "method", "labelled"]
-    classes = reproduce.read_summary(RESULTS[f"{name}.csv"]).groupby(keys, sort=False).f_measure
+    classes = pd.read_csv(RESULTS[f"{name}.csv"]).groupby(keys, sort=False).f_measure
     summary = pd.read_csv(RESULTS[f"{name}_summary.csv"])
     assert classes.mean().tolist() == pytest.approx(summary.f_measure.tolist(), abs=1e-5)
     assert classes.size().tolist() == summary.dataset.map({"eth80": 8, "caltech101": 85}).tolist()
