@@ -1,6 +1,7 @@
 """`auto` against 0.1.0's default and its own cues; and a model's probability and familiarity.
 
-Without folders it uses the five sets of docs/classifiers.md. A folder gets 40 images per class.
+Without folders it uses the five sets of docs/classifiers.md. A folder gets 40 images per class,
+of which 10 are labelled, or half of the smallest class.
 """
 
 import sys
@@ -57,7 +58,8 @@ def models(sets: list[tuple[lif.datasets.Dataset, int]]) -> pd.DataFrame:
 
 
 def run(folders: tuple[str, ...] = ()) -> None:
-    sets = [(lif.datasets.folder(folder, per_class=40), 10) for folder in folders] or five_sets()
+    given = [lif.datasets.folder(folder, per_class=40) for folder in folders]
+    sets = [(data, min(10, data.counts().objects.min() // 2)) for data in given] or five_sets()
     table = pd.DataFrame([scores(*each) for each in sets], [data.name for data, _ in sets])
     print(table.to_string(float_format="%.3f"), table.mean(numeric_only=True), sep="\n", flush=True)
     print(models(sets).to_string(float_format="%.3f"))
