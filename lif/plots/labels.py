@@ -31,7 +31,7 @@ TESTS = {
 SPELLINGS = {name: name.upper() for name in [*paper.FEATURES, "hog", "lbp", "orb"]}
 SPELLINGS |= {"cmi-scaled": "CMI-scaled", "cmi-tvg": "CMI-tvg", "rmi-scaled": "RMI-scaled"}
 # The features in "sift", "sift+0.5*cmi", "sift@grid" or "sift (local)"; not those in "gm crops".
-FEATURE = re.compile(r"(?<![^+*])[a-z-]+(?=$|[+@]| \(\w+\)$)")
+FEATURE = re.compile(r"(?<![^+*])[a-z-]+(?=$|[+@]|, | \(\w+\)$)")
 LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"
 
 
