@@ -24,7 +24,7 @@ HEADLINE = {
     **{(name, "nbnn"): shown(name) for name in ("sift", "surf", "gloh", "gm", "cmi")},
     ("hog", "kernel"): "HOG, one vector per image",
     ("auto", "auto"): "lif's `auto`: seven cues together",
-    ("dinov2", "nbnn"): "DINOv2, a pretrained network",
+    ("dinov2", "linear"): "DINOv2, a pretrained network",
 }
 
 

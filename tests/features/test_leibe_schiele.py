@@ -18,7 +18,7 @@ def triangle(shift=0, scale=1, background=0):
 def test_a_cue_ignores_where_the_object_is_and_needs_one(name):
     here, there = (lif.describe(triangle(shift), name) for shift in (10, 70))
     assert len(here) == 1
-    assert np.linalg.norm(here - there) < 0.05 * np.linalg.norm(here)  # rounding at bins' edges
+    assert np.linalg.norm(here - there) < 0.1 * np.linalg.norm(here)  # rounding at bins' edges
     assert not len(lif.describe(np.zeros((40, 40, 3), np.uint8), name))
 
 

@@ -55,7 +55,7 @@ def test_the_kernel_is_this_interpreters_and_leaves_the_working_folder_alone(
 import os, pathlib
 assert os.listdir() == []  # where it is read-only, the kernel could not have started
 pathlib.Path(out, "results").mkdir(parents=True)
-table = "dataset,features,labelled,f_measure\\nd,gm,3,.25"
+table = "dataset,method,labelled,f_measure\\nd,gm,3,.25"
 pathlib.Path(out, "results/t_summary.csv").write_text(table)
 """
     (here := tmp_path / "here").mkdir()
