@@ -25,8 +25,7 @@ class Run(NamedTuple):
     output: str
 
 
-def cold(*arguments: object) -> Run:
-    cache.clear()
+def timed(*arguments: object) -> Run:
     start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         output = process.stdout.read().decode()
@@ -34,6 +33,11 @@ def cold(*arguments: object) -> Run:
     if status:
         raise subprocess.CalledProcessError(status, command)
     return Run(time.perf_counter() - start, usage.ru_maxrss / 1e6, output)
+
+
+def cold(*arguments: object) -> Run:
+    cache.clear()
+    return timed(*arguments)
 
 
 def copied(data: lif.datasets.Dataset, folder: Path) -> Path:
@@ -64,14 +68,15 @@ def classify() -> None:
 
 
 def evaluate() -> None:
-    """The default on all of TrashNet, against 0.1.0's: NBNN on SIFT, SURF and dense SIFT.
+    """The default on all of TrashNet, against `--classifier nbnn` in ten trials.
 
     NBNN runs on a part, and the time of its search is scaled by the number of pairs of images.
     """
     folder = lif.datasets.load("trashnet-40").paths[0].parents[1]
     data = lif.datasets.folder(folder)
     with tempfile.TemporaryDirectory() as root:
-        ours = cold(*LIF, "evaluate", folder, "--out", Path(root, "out"))
+        usual = cold(*LIF, "evaluate", folder, "--out", root)
+        ten = cold(*LIF, "evaluate", folder, "--out", root, "--trials", 10)
     part = data[::5]
     cache.clear()
     start = time.perf_counter()
@@ -80,7 +85,10 @@ def evaluate() -> None:
     labelled = 3 * part.counts().objects.min() // 4
     lif.evaluate(features, part, lif.protocols.by_object(part, labelled))
     theirs = 5 * (extracted - start) + 25 * (time.perf_counter() - extracted)
-    show(f"evaluate, {len(data)} images", ours.seconds, "NBNN, from a fifth", theirs)
+    for trials, ours in (("default", usual), ("ten", ten)):
+        work = f"evaluate, {len(data)} images, {trials} trials"
+        show(work, ours.seconds, "NBNN, from a fifth", theirs)
+        print(ours.output)
 
 
 def growth() -> None:

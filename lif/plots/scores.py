@@ -56,8 +56,10 @@ def row_height(names: list[str]) -> float:
     return 0.22 + 0.15 * max((name.count("\n") for name in names), default=0)
 
 
-def _errors(rows: pd.DataFrame, value: str = "f_measure") -> list[pd.Series]:
-    return [rows[value] - rows.ci_low, rows.ci_high - rows[value]]
+def bar_lengths(rows: pd.DataFrame, value: str = "f_measure", bounds: str = "ci") -> np.ndarray:
+    """Return how far each row's interval reaches below and above its value."""
+    low, high = rows[f"{bounds}_low"], rows[f"{bounds}_high"]
+    return np.clip([rows[value] - low, high - rows[value]], 0, None)
 
 
 def _panel_title(rows: pd.DataFrame, result: Result | None) -> str:
@@ -97,7 +99,9 @@ def curves(result: Result, unit: str | None = None, narrow: bool = False) -> Fig
     for i, method in enumerate(order):
         rows = table[table.method == method].sort_values("labelled")
         x = rows.labelled + dodge * (i - (len(order) - 1) / 2)
-        bars = axes.errorbar(x, rows.f_measure, _errors(rows), elinewidth=1, ms=6, **look[method])
+        bars = axes.errorbar(
+            x, rows.f_measure, bar_lengths(rows), elinewidth=1, ms=6, **look[method]
+        )
         key[bars.lines[0]] = f"{rows.f_measure.iloc[-1]:.2f}  {wrapped(names[method])}"
     level = chance(result)
     key[axes.axhline(level, color="0.4", linestyle=":")] = f"{level:.3g}  chance"
@@ -187,7 +191,7 @@ def differences(table: pd.DataFrame, result: Result | bool = False, narrow: bool
         rows = largest(rows)
         for verdict, (colour, marker) in VERDICTS.items():
             some = rows[rows.outcome == verdict]
-            errors = _errors(some, "difference")
+            errors = bar_lengths(some, "difference")
             bars = axes.errorbar(some.difference, some.y, None, errors, fmt=marker, color=colour)
             key[verdict] = bars.lines[0]
         axes.axvline(0, color="0.2", linewidth=0.8)

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
 from lif.evaluation.results import Result
 from lif.plots.labels import dataset_title, shown, wrapped
-from lif.plots.scores import F_MEASURE, STAR, heading, largest_size, name_rows
+from lif.plots.scores import F_MEASURE, STAR, bar_lengths, heading, largest_size, name_rows
 from lif.plots.style import COLOURS, MARKERS, canvas, styled
 from lif.plots.tables import largest
 
@@ -29,9 +28,8 @@ def sweep(table: pd.DataFrame, x: str, hue: str, result: Result, y: str = F_MEAS
         for name, rows in panel.groupby(hue, sort=False):
             i = lines.index(name)
             places = rows[x].map(values.index) + 0.04 * (i - (len(lines) - 1) / 2)
-            errors = [rows.f_measure - rows.ci_low, rows.ci_high - rows.f_measure]
             look = {"color": COLOURS[8 + i % 8], "marker": MARKERS[i % 8], "elinewidth": 1}
-            bars = axes.errorbar(places, rows.f_measure, np.clip(errors, 0, 1), **look)
+            bars = axes.errorbar(places, rows.f_measure, bar_lengths(rows), **look)
             key[name] = bars.lines[0]
         axes.set_xticks(range(len(values)), map(str, values))
         axes.set(xlabel=x.capitalize(), title=wrapped(dataset_title(dataset, result)))
@@ -72,7 +70,7 @@ def with_masks(result: Result, published: Mapping[str, float]) -> Figure:
     axes = figure.subplots()
     for masked, rows in table.groupby(table.name != table.features):
         y = rows.name.map(names.index) + (0.16 if masked else -0.16)
-        errors = [rows.accuracy - rows.accuracy_low, rows.accuracy_high - rows.accuracy]
+        errors = bar_lengths(rows, "accuracy", "accuracy")
         look = {"color": COLOURS[8 + masked], "fmt": MARKERS[masked], "elinewidth": 1}
         label = "with masks" if masked else "without masks"
         axes.errorbar(rows.accuracy, y, None, errors, label=label, **look)

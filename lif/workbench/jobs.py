@@ -64,9 +64,9 @@ def evaluate_folder(
         same_level: dict[str, Any] = layout | {"white": data.white or layout.get("white")}
         tests = datasets.load(test, **same_level)
         note(survey.findings(tests))
-    if trials is None and not methods.is_line_up:  # which fits its classifiers anew in each trial
-        trials = splitting.TRIALS
-    data, splits, decisions = splitting.split(data, tests, labelled, by, trials, seed)
+    fewer = trials is None and methods.is_line_up  # which fits its classifiers anew in each trial
+    trials = splitting.TRIALS if trials is None else trials
+    data, splits, decisions = splitting.split(data, tests, labelled, by, trials, seed, fewer)
     note(decisions)
 
     features, reasons = _usable_features(pairs, methods, data, splits)

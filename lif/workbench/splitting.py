@@ -21,8 +21,9 @@ def split(
     test: Dataset | None = None,
     labelled: Sequence[int] | None = None,
     by: str = "object",
-    trials: int | None = TRIALS,
+    trials: int = TRIALS,
     seed: int = 0,
+    fewer: bool = False,
 ) -> Plan:
     """Split by the test set if there is one, by the dataset's own subsets, or else at random.
 
@@ -37,8 +38,9 @@ def split(
     by : "object" or "image"
         What random splits keep on one side.
     trials, seed : int
-        As for `lif.protocols.by_object`. With `trials=None`, random splits of a large dataset take
-        fewer than ten: at least two, and enough for ENOUGH tests.
+        As for `lif.protocols.by_object`.
+    fewer : bool
+        Let random splits of a large dataset take fewer trials: at least two, and ENOUGH tests.
 
     Returns
     -------
@@ -51,7 +53,7 @@ def split(
     """
     if by not in ("object", "image"):
         raise LifError(f"--by must be object or image, not {by!r}")
-    protocols.require_trials(TRIALS if trials is None else trials)
+    protocols.require_trials(trials)
     subsets = np.full(len(data), "train") if data.subsets is None else data.subsets
     present = [name for name in ("train", "validation", "test") if name in subsets]
     notes = []
@@ -68,8 +70,8 @@ def split(
         tested = subsets == last
         notes += _shared_objects(data[~tested], data[tested])
     else:
-        return _at_random(data, labelled, by, trials, seed)
-    data, splits, more = _as_given(data, tested, labelled, trials or TRIALS, seed)
+        return _at_random(data, labelled, by, trials, seed, fewer)
+    data, splits, more = _as_given(data, tested, labelled, trials, seed)
     return data, splits, notes + more
 
 
@@ -92,7 +94,7 @@ def copy_findings(data: Dataset) -> list[str]:
 
 
 def _at_random(
-    data: Dataset, labelled: Sequence[int] | None, by: str, trials: int | None, seed: int
+    data: Dataset, labelled: Sequence[int] | None, by: str, trials: int, seed: int, fewer: bool
 ) -> Plan:
     units = data.groups if by == "object" else protocols.photographs(data)
     counts = pd.Series(units).groupby(data.labels).nunique()
@@ -107,8 +109,9 @@ def _at_random(
             f"{data.name} needs two classes of at least two {unit}s each, copies aside{hint}"
         )
     labelled = labelled or [3 * int(counts.min()) // 4]
-    tests = max(1, int(counts.sum()) - max(labelled) * len(counts))
-    trials = trials or int(np.clip(np.ceil(ENOUGH / tests), 2, TRIALS))
+    if fewer:
+        tests = max(1, int(counts.sum()) - max(labelled) * len(counts))
+        trials = int(np.clip(np.ceil(ENOUGH / tests), 2, trials))
     protocol = protocols.by_object if by == "object" else protocols.by_image
     splits = protocol(data, labelled, trials, seed)
     notes.append(_labelling(labelled, unit, trials))

@@ -34,5 +34,6 @@ def test_a_global_feature_is_one_row_at_any_size(name, image):
     pictures = image, image[60:88, 60:88], image[80:81], image[..., 0]
     vectors = np.vstack([lif.describe(picture, name) for picture in pictures])
     assert len(vectors) == 4
-    assert 0.95 < np.linalg.norm(vectors[0]) < 1.0001  # a flat block of HOG is 0
+    least = 0.95 if name == "hog" else 0.9999  # a flat block of HOG is 0
+    assert least < np.linalg.norm(vectors[0]) < 1.0001
     assert np.isfinite(vectors).all()

@@ -18,7 +18,8 @@ def triangle(shift=0, scale=1, background=0):
 def test_a_cue_ignores_where_the_object_is_and_needs_one(name):
     here, there = (lif.describe(triangle(shift), name) for shift in (10, 70))
     assert len(here) == 1
-    assert np.linalg.norm(here - there) < 0.1 * np.linalg.norm(here)  # rounding at bins' edges
+    tolerance = 0.1 if name == "ls-contour" else 1e-4  # its offsets fall on the edges of bins
+    assert np.linalg.norm(here - there) < tolerance * np.linalg.norm(here)
     assert not len(lif.describe(np.zeros((40, 40, 3), np.uint8), name))
 
 

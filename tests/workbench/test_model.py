@@ -89,6 +89,15 @@ def test_the_mean_probability_is_near_the_accuracy(name):
     assert probability.mean() == pytest.approx(accuracy, abs=0.07)  # 400 held out: ±0.03
 
 
+@pytest.mark.parametrize("features, classifier", [("sf", "nbnn"), ("colour", "kernel")])
+def test_a_weak_model_says_how_often_it_is_right(features, classifier, demo):
+    known, test = lif.protocols.by_object(demo, 5, trials=1)[0]
+    table = lif.train(demo[known], features, classifier).classify(demo[test])
+    accuracy = np.mean(table["class"] == demo.labels[test])
+    assert accuracy < 0.8
+    assert table.probability.mean() == pytest.approx(accuracy, abs=0.1)  # 40 objects on each side
+
+
 def test_a_file_of_format_1_still_opens(demo):
     """lif 0.2.0 wrote it from `lif.train(demo[:120:20], "gm@grid-small+lbp")`. Never rewrite it."""
     table = lif.load_model(ROOT / "tests/data/format1.lif").classify(demo[:120:20])

@@ -109,5 +109,5 @@ def test_a_large_dataset_takes_fewer_trials_only_when_none_are_asked_for(flat, m
     """A split of `flat` tests 9 images."""
     for enough, expected in ((3000, 10), (30, 4), (1, 2)):
         monkeypatch.setattr("lif.workbench.splitting.ENOUGH", enough)
-        assert len(split(flat, trials=None)[1]) == expected
+        assert len(split(flat, fewer=True)[1]) == expected
         assert len(split(flat)[1]) == 10
