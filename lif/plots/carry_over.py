@@ -1,7 +1,9 @@
 """One figure of features by classifier by dataset."""
 
+import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from lif.evaluation.results import Result
 from lif.plots.labels import CLASSIFIERS, dataset_title, labelled_set, shown, wrapped
@@ -12,7 +14,7 @@ from lif.plots.style import canvas, styled
 def carry_over(result: Result) -> Figure:
     """Draw a table of F-measures for each dataset: a row per features, a column per classifier.
 
-    Each dataset has its own shades, from its lowest score to its highest, which is in bold.
+    Each dataset has its own shades, from its lowest score to its highest, which is framed.
     """
     summary = result.summary
     rows, columns = summary.features.unique(), summary.classifier.unique()
@@ -27,8 +29,9 @@ def carry_over(result: Result) -> Figure:
         scores = scores.reindex(index=rows, columns=columns)
         named = scores.rename(index=lambda name: wrapped(shown(name)), columns=CLASSIFIERS)
         sns.heatmap(named, annot=True, fmt=".2f", cmap="Blues", cbar=False, linewidths=1, ax=axes)
-        for text, score in zip(axes.texts, scores.stack().dropna(), strict=True):
-            text.set_fontweight("bold" if score == table.f_measure.max() else "normal")
+        for row, column in np.argwhere(scores == table.f_measure.max()):
+            frame = Rectangle((column, row), 1, 1, fill=False, color="#d55e00", lw=2, clip_on=False)
+            axes.add_patch(frame)
         title = wrapped(dataset_title(dataset, result))
         axes.set_title(f"{title}\n{labelled_set(dataset, size, result)}", fontsize=9)
         axes.set(xlabel="", ylabel="")

@@ -25,15 +25,15 @@ def summary_table(result: Result) -> str:
     rows = result.summary.sort_values(["labelled", "f_measure"], ascending=False, kind="stable")
     columns = {
         "Method": rows.method.map(methods(rows).label).map(escaped),
-        "Labelled per class": rows.labelled.map(str),
+        "Labelled": rows.labelled.map(str),
         "F-measure": rows.f_measure.map("{:.3f}".format),
         r"95\,\% interval": rows.ci_low.map("{:.3f}--".format) + rows.ci_high.map("{:.3f}".format),
         "Accuracy": rows.accuracy.map("{:.3f}".format),
     }
-    for heading, name, scale in (("Dimension", "dimension", 1), ("ms per image", "seconds", 1000)):
-        if name in rows:
-            cells = (scale * rows[name]).map("{:.1f}".format, na_action="ignore").fillna("")
-            columns[heading] = cells.map(lambda cell: cell.removesuffix(".0"))
+    if "dimension" in rows:
+        columns["Dim."] = rows.dimension.map("{:.0f}".format, na_action="ignore").fillna("")
+    if "seconds" in rows:
+        columns["ms"] = (1000 * rows.seconds).map("{:.1f}".format, na_action="ignore").fillna("")
     head, *body = (
         " & ".join(row) + r" \\" for row in [columns, *zip(*columns.values(), strict=True)]
     )
