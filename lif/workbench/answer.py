@@ -22,13 +22,15 @@ class Answer:
     """The method with the highest F-measure at the largest labelled size, against the others.
 
     `best` is its row of the summary. `leads` has its difference from each other method, in the
-    columns of `lif.compare`. `beaten` and `tied` are the names of those others.
+    columns of `lif.compare`. `beaten` and `tied` are the names of those others, and
+    `alternatives` those of the tied whose own intervals lie above chance.
     """
 
     best: pd.Series
     leads: pd.DataFrame
     beaten: list[str]
     tied: list[str]
+    alternatives: list[str]
     chance: float
     above_chance: bool
 
@@ -48,7 +50,9 @@ def answer(result: Result, differences: pd.DataFrame) -> Answer:
     widening = ndtri(0.025 / len(summary)) / ndtri(0.025)
     least = best.f_measure - widening * (best.f_measure - best.ci_low)
     level = chance(result)
-    return Answer(best, leads, list(leads.b[wins]), list(leads.b[~wins]), level, least > level)
+    beaten, tied = list(leads.b[wins]), list(leads.b[~wins])
+    alternatives = [name for name in tied if name in set(summary.method[summary.ci_low > level])]
+    return Answer(best, leads, beaten, tied, alternatives, level, least > level)
 
 
 def command(result: Result, method: str, settings: Mapping[str, Any]) -> str | None:

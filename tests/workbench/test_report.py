@@ -49,6 +49,16 @@ def test_a_tie_at_the_top_is_said_with_what_it_beats_and_costs(data, tmp_path):
     assert "c is the fastest, at 4&nbsp;ms" in text
 
 
+def test_a_method_that_may_be_guessing_is_not_recommended(data, tmp_path):
+    result = evaluated(data, a="noise", b="good", c="good")
+    result.summary["seconds"] = [0.001, 0.25, 0.004]
+    result.summary.loc[2, "ci_low"] = 0.1
+    text = words(result, data, tmp_path)
+    assert "Use b. </p>" in text
+    assert "But c is not shown to beat chance." in text
+    assert "fastest" not in text
+
+
 @pytest.mark.parametrize(
     ("kind", "headline"), [("good", "No winner"), ("noise", "No method is shown to beat chance")]
 )
