@@ -62,7 +62,7 @@ def test_results_equal_the_local_run_s_even_if_a_worker_dies(
 def test_the_command_line_and_the_notebooks_take_a_scheduler(client, toys, cold, tmp_path):
     client.wait_for_workers(2)
     source = (ROOT / "notebooks/06_figure3.ipynb").read_text("utf-8")
-    (small := tmp_path / "small.ipynb").write_text(source.replace("surf,sift,gm", "gm,sf"))
+    (small := tmp_path / "small.ipynb").write_text(source.replace("surf,sift,gloh,gm", "gm,sf"))
     for job in (
         ["evaluate", toys, "--features", "gm", "--classifier", "local"],
         ["reproduce", small, "--demo"],
