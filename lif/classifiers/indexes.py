@@ -1,6 +1,8 @@
 """FAISS indexes of descriptors, as the nearest-neighbour classifiers use them."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import ClassVar
 
 import faiss
@@ -12,6 +14,9 @@ from lif.errors import LifError
 from lif.features.vectors import Arrays
 
 BATCH = 2**19  # values in a task's queries; FAISS is several times slower below 128,000
+
+_lock = threading.Lock()
+_thresholds: list[int] = []  # what each open `matrix_products` block found; the user's is first
 
 
 class ImageToClass(Classifier):
@@ -50,6 +55,22 @@ class ImageToClass(Classifier):
                 f"of dimension {len(self.centre_)}: {reason}"
             ) from error
         return index
+
+
+@contextmanager
+def matrix_products() -> Iterator[None]:
+    """Have flat indexes search by matrix products even for one image, which is far faster.
+
+    FAISS has one such setting for the whole process, so the last thread to leave puts it back.
+    """
+    with _lock:
+        _thresholds.append(faiss.cvar.distance_compute_blas_threshold)
+        faiss.cvar.distance_compute_blas_threshold = 0
+    try:
+        yield
+    finally:
+        with _lock:
+            faiss.cvar.distance_compute_blas_threshold = _thresholds.pop()
 
 
 def batches(arrays: Checked) -> list[Checked]:

@@ -101,12 +101,13 @@ def _charges(
     """
     charges = np.zeros((len(squares), len(kept)), np.float32)
     met_by = np.full(len(codes), -1)  # the last descriptor to meet each image
+    none_yet = np.empty(len(kept))
     for i in range(len(squares)):
         found = (neighbours[i] >= 0).sum()  # FAISS pads with -1
         if not found:
             continue
-        farthest, none_yet = squares[i, found - 1], np.ones(len(kept))
-        charges[i] = farthest
+        farthest = squares[i, found - 1]
+        charges[i], none_yet[:] = farthest, 1
         for j in range(found - 1):
             image = images[neighbours[i, j]]
             if met_by[image] != i:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lif._runtime.parallel import parallel_map
 from lif.classifiers import balance, inputs
-from lif.classifiers.indexes import ImageToClass, batches, by_image
+from lif.classifiers.indexes import ImageToClass, batches, by_image, matrix_products
 from lif.classifiers.inputs import Checked
 from lif.errors import LifError
 
@@ -74,7 +74,8 @@ class NBNN(ImageToClass):
             return by_image(terms, batch)
 
         jobs = list(product(self.indexes_, batches(inputs.all_checked(list(arrays)))))
-        to_parts = np.concatenate(list(parallel_map(distances, jobs, local=True)))
+        with matrix_products():
+            to_parts = np.concatenate(list(parallel_map(distances, jobs, local=True)))
         to_parts = to_parts.reshape(len(self.indexes_), len(arrays))
         classes = np.unique(self.owners_)
         return -np.column_stack([to_parts[self.owners_ == c].mean(axis=0) for c in classes])

@@ -9,6 +9,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from support import brute_force
 
 import lif
+from lif.classifiers.indexes import matrix_products
 from lif.classifiers.shared import search
 from lif.classifiers.shared.layout import BLOCK
 
@@ -176,6 +177,17 @@ def test_memory_stays_far_below_the_distance_matrix(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6  # one pair of classes has 400 MB of distances
+
+
+def test_searches_in_several_threads_leave_faiss_s_setting_as_it_was():
+    before = faiss.cvar.distance_compute_blas_threshold
+    first, second = matrix_products(), matrix_products()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert faiss.cvar.distance_compute_blas_threshold == 0
+    second.__exit__(None, None, None)
+    assert faiss.cvar.distance_compute_blas_threshold == before > 0
 
 
 @pytest.mark.parametrize("classifier", [lif.NBNN(), lif.LocalNBNN()])
