@@ -255,7 +255,7 @@ def trade_off(result: Result | pd.DataFrame, rendered: bool = False) -> Figure:
             key[line] = f"{paper.printed(best)}  the paper's best"
         axes.legend(key, key.values(), loc="upper left", bbox_to_anchor=(1, 1))
         axes.set(xscale="log", xlabel="Processor time to classify an image (ms)", ylabel=F_MEASURE)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
         axes.grid()
