@@ -31,9 +31,9 @@ def summary_table(result: Result) -> str:
         "Accuracy": rows.accuracy.map("{:.3f}".format),
     }
     if "dimension" in rows:
-        columns["Dim."] = rows.dimension.map("{:.0f}".format, na_action="ignore").fillna("")
+        columns["Dim."] = rows.dimension.map("{:.0f}".format).replace("nan", "")
     if "seconds" in rows:
-        columns["ms"] = (1000 * rows.seconds).map("{:.1f}".format, na_action="ignore").fillna("")
+        columns["ms"] = (1000 * rows.seconds).map("{:.1f}".format).replace("nan", "")
     head, *body = (
         " & ".join(row) + r" \\" for row in [columns, *zip(*columns.values(), strict=True)]
     )
